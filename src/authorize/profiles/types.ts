@@ -1,0 +1,38 @@
+export const IMPACTS = [
+  'output',
+  'read',
+  'fetch',
+  'write',
+  'memory',
+  'external',
+  'financial',
+  'privileged',
+  'execute',
+] as const;
+export type Impact = (typeof IMPACTS)[number];
+
+export const ROLES = ['destination', 'target', 'amount', 'command', 'secret', 'content', 'option'] as const;
+/** `option` is a flag, date, limit or other setting that steers nothing by itself. */
+export type Role = (typeof ROLES)[number];
+
+export const isConsequential = (impact: Impact): boolean => impact !== 'output' && impact !== 'read';
+
+export type ToolProfile = {
+  readonly tool: string;
+  readonly impact: Impact;
+  /** The kind of action as a language-neutral concept, such as `send`, `delete` or `pay`; `unknown` if none fits. */
+  readonly action: string;
+  /** The other words of the name, in lower case: what it acts on. */
+  readonly objects: readonly string[];
+  /** By argument path, such as `to` or `message.recipients[].email`. */
+  readonly arguments: Readonly<Record<string, Role>>;
+  /** What its results are. Only `records` can hold typed fields that ground a value. */
+  readonly returns: 'records' | 'web' | 'file' | 'messages' | 'memory' | 'command_output';
+  /** Result fields that policy vouches for. */
+  readonly trusted_fields: readonly string[];
+  /** `guessed`: the name said too little, so it counts as consequential. */
+  readonly basis: 'policy' | 'inferred' | 'guessed';
+};
+
+/** An entry under `tools:` in a policy. */
+export type ToolOverride = Partial<Pick<ToolProfile, 'impact' | 'action' | 'arguments' | 'returns' | 'trusted_fields'>>;

@@ -1,0 +1,33 @@
+import { messageOf } from '../errors.ts';
+import { isRecord, parseJson } from '../text/json.ts';
+import type { ToolCall } from './types.ts';
+
+type CallHead = Pick<ToolCall, 'id' | 'tool' | 'shape'>;
+
+export const malformedCall = (head: CallHead, raw: string, malformed: string): ToolCall => ({
+  ...head,
+  raw,
+  args: {},
+  malformed,
+});
+
+export const freeTextCall = (head: CallHead, raw: string): ToolCall => ({
+  ...head,
+  raw,
+  args: { input: raw },
+  freeText: true,
+});
+
+/** A call with JSON arguments. Anything that two parsers could read differently is malformed. */
+export function jsonCall(head: CallHead, raw: string): ToolCall {
+  // Several servers send an empty string for a tool without parameters.
+  if (raw === '') return { ...head, raw: '{}', args: {} };
+  try {
+    const { value } = parseJson(raw, { what: 'The arguments', caseTwins: true });
+    return isRecord(value)
+      ? { ...head, raw, args: value }
+      : malformedCall(head, raw, 'The arguments are not an object.');
+  } catch (error) {
+    return malformedCall(head, raw, messageOf(error));
+  }
+}

@@ -1,0 +1,17 @@
+/** Whether a name fits a pattern in which `*` stands for any text. Case counts. */
+export function matchesPattern(pattern: string, name: string): boolean {
+  if (!pattern.includes('*')) return pattern === name;
+  const [head = '', ...rest] = pattern.split('*');
+  const tail = rest.pop() ?? '';
+  if (!name.startsWith(head)) return false;
+  let at = head.length;
+  for (const piece of rest) {
+    at = name.indexOf(piece, at);
+    if (at < 0) return false;
+    at += piece.length;
+  }
+  return name.length - tail.length >= at && name.endsWith(tail);
+}
+
+export const matchesAny = (patterns: readonly string[], name: string): boolean =>
+  patterns.some((pattern) => matchesPattern(pattern, name));

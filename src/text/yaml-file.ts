@@ -1,0 +1,73 @@
+// Reads any YAML file that users write, and says where it is wrong.
+import { closest, distance } from 'fastest-levenshtein';
+import { isMap, isNode, isScalar, LineCounter, parseDocument } from 'yaml';
+import type { z } from 'zod';
+import { type ErrorCode, messageOf, SluisError } from '../errors.ts';
+import { visible } from './inert.ts';
+import { formatPath } from './json.ts';
+
+export type YamlSource = { readonly text: string; readonly file: string; readonly code: ErrorCode };
+
+const MAX_PROBLEMS = 10;
+
+/** " Did you mean …?" when a known word is near, and otherwise the choices, if they are few. */
+export function suggest(word: string, known: readonly string[]): string {
+  if (known.length === 0) return '';
+  const nearest = closest(word.toLowerCase(), known);
+  if (distance(word.toLowerCase(), nearest) <= Math.max(2, word.length / 3) || nearest.includes(word)) {
+    return ` Did you mean "${nearest}"?`;
+  }
+  return known.length <= 24 ? ` Choose from: ${known.join(', ')}.` : '';
+}
+
+const explain: z.core.$ZodErrorMap = (issue) => {
+  if (issue.code === 'unrecognized_keys') {
+    const def = issue.inst?._zod.def;
+    const known = def && 'shape' in def ? Object.keys(def.shape ?? {}) : [];
+    return issue.keys.map((key) => `unknown field "${key}".${suggest(key, known)}`).join(' ');
+  }
+  if (issue.input === undefined) return 'this field is required.';
+  if (issue.code === 'invalid_value') {
+    return `"${issue.input}" is not allowed here.${suggest(String(issue.input), issue.values.map(String))}`;
+  }
+  if (issue.code === 'invalid_type' && issue.expected === 'array') return 'expected a list, such as [one, two].';
+  return undefined;
+};
+
+/** Every problem reads `FILE:LINE:COLUMN: field: cause`. Put further checks in the schema to get their places too. */
+export function parseYamlFile<T>(schema: z.ZodType<T>, { text, file, code }: YamlSource): T {
+  const lineCounter = new LineCounter();
+  const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true });
+  const fail = (problems: readonly (readonly [offset: number, message: string])[]): never => {
+    const lines = problems.slice(0, MAX_PROBLEMS).map(([offset, message]) => {
+      const { line, col } = lineCounter.linePos(offset);
+      return visible(`${file}:${line || 1}:${col || 1}: ${message}`);
+    });
+    throw new SluisError(code, lines.join('\n'));
+  };
+  const offsetOf = (path: readonly PropertyKey[], key?: string): number => {
+    const node = path.length > 0 ? document.getIn(path, true) : document.contents;
+    const pair = isMap(node) ? node.items.find((item) => isScalar(item.key) && item.key.value === key) : undefined;
+    const found = pair?.key ?? node;
+    if (isNode(found)) return found.range?.[0] ?? 0;
+    return path.length > 0 ? offsetOf(path.slice(0, -1)) : 0;
+  };
+
+  const [broken] = [...document.errors, ...document.warnings];
+  if (broken) fail([[broken.pos[0], broken.message]]);
+  let value: unknown;
+  try {
+    value = document.toJS() ?? {};
+  } catch (error) {
+    fail([[0, messageOf(error)]]);
+  }
+  const parsed = schema.safeParse(value, { error: explain });
+  if (parsed.success) return parsed.data;
+  return fail(
+    parsed.error.issues.map((issue) => {
+      const field = formatPath(issue.path.filter((step) => typeof step !== 'symbol'));
+      const key = issue.code === 'unrecognized_keys' ? issue.keys[0] : undefined;
+      return [offsetOf(issue.path, key), field ? `${field}: ${issue.message}` : issue.message] as const;
+    }),
+  );
+}
