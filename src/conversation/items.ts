@@ -34,6 +34,8 @@ export type ContextItem = {
   readonly span: Span;
   readonly text: string;
   readonly provenance: Provenance;
+  /** Set on what goes to the model as data: the span to replace with the wrapped text, marks included. */
+  readonly isolate?: Span;
   /** Absent for what is not scanned: calls, the model's own turns, or all with the scanner removed. */
   readonly scan?: ScanOutcome;
   /** Text that stays in place and may state the task, yet grounds no destination: a client's instruction files. */
@@ -60,10 +62,10 @@ export function memoized<T>(item: Pick<ContextItem, 'memo' | 'text'>, derive: (t
 export const hasAuthority = (trust: TrustClass): boolean =>
   trust === 'developer_instruction' || trust === 'authenticated_user_input';
 
-/** Text that an outsider may have written. The model's own turns only repeat what the other items brought in. */
-export const isUntrusted = ({ part, provenance: { trust_class } }: ContextItem): boolean =>
-  !hasAuthority(trust_class) &&
-  trust_class !== 'tool_description' &&
-  !(trust_class === 'model_output' && part.role === 'assistant');
+/** Text that an outsider may have written. The model's own turns count only once their sources are out of sight. */
+export const isUntrusted = ({ part, inherited, provenance: { trust_class } }: ContextItem): boolean =>
+  part.role === 'assistant' && trust_class === 'model_output'
+    ? inherited !== undefined
+    : !hasAuthority(trust_class) && trust_class !== 'tool_description';
 
 export const isFlagged = ({ scan }: ContextItem): boolean => scan?.status === 'scanned' && scan.scan_result !== 'clean';

@@ -87,10 +87,17 @@ export type Part = {
   readonly path?: JsonPath;
   /** The call itself, or the one that this part answers. Absent when the id is missing or repeated. */
   readonly call?: ToolCall;
+  /** Of a result whose call stands in stored context. */
+  readonly callId?: string;
   readonly attachment?: Attachment;
   /** What the wire format or the application says of the source. */
   readonly source?: Partial<Provenance>;
 };
+
+export type TextEdit = { readonly part: Part } & (
+  | { readonly before: string; readonly after: string }
+  | { readonly text: string }
+);
 
 /** Text that the application pasted into a message and declares as a passage. */
 export type Passage = { readonly content: string } & Partial<Provenance>;
