@@ -1,5 +1,6 @@
+import type { z } from 'zod';
 import type { CallAnalysis } from './origins/types.ts';
-import type { Impact } from './profiles/types.ts';
+import type { circumstancesSchema } from './policy/facts-schema.ts';
 
 export type Reason = {
   /** Stable, such as `DESTINATION_UNGROUNDED` or `SCHEMA_VIOLATED`. */
@@ -15,10 +16,19 @@ export type Decision = {
   readonly reasons: readonly [Reason, ...Reason[]];
 };
 
+/** What one rule or check says of a call. */
+export type Verdict = Reason & { readonly kind: Decision['kind'] };
+
 /** All that `decide` knows. Plain JSON, so that a record can keep it and another policy can decide it again. */
-export type Facts = {
-  readonly call: { readonly tool: string; readonly impact: Impact };
-} & CallAnalysis;
+export type Facts = z.infer<typeof circumstancesSchema> &
+  CallAnalysis & {
+    /** What the checks found that hold under every policy. */
+    readonly faults?: readonly Verdict[];
+    /** The calls inside a call that runs a script. */
+    readonly inner?: readonly Facts[];
+    /** In a record, the arguments whose values were replaced by keyed hashes. */
+    readonly masked?: readonly string[];
+  };
 
 export type Judgement = { readonly decision: Decision; readonly facts: Facts };
 

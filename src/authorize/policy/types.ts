@@ -2,6 +2,39 @@ import type { Indicator } from '../../conversation/items.ts';
 import type { TrustClass } from '../../conversation/types.ts';
 import type { Tier } from '../../scan/types.ts';
 import type { ToolOverride } from '../profiles/types.ts';
+import type { Facts } from '../types.ts';
+
+export type Condition = {
+  readonly source: string;
+  /** It needs the arguments themselves, which a tool list lacks and a record masks. */
+  readonly readsArguments: boolean;
+  /** Throws when the facts lack what it reads. */
+  holds(facts: Facts): boolean;
+};
+
+/** The three lists hold patterns of tool names. */
+export type Rule = {
+  readonly id: string;
+  readonly when?: Condition;
+  readonly allow: readonly string[];
+  readonly require_confirmation: readonly string[];
+  readonly deny: readonly string[];
+  readonly code: string;
+  readonly reason?: string;
+  /** The decision names this rule whenever it matches, even if a stricter one wins. */
+  readonly log?: 'policy_outcome';
+};
+
+/** A bound that holds whatever the rules allow. */
+export type Limit = {
+  readonly id: string;
+  readonly tools: readonly string[];
+  readonly max_amount?: number;
+  readonly max_total?: number;
+  readonly max_calls?: number;
+  readonly only_to?: readonly string[];
+  readonly otherwise: 'require_confirmation' | 'deny';
+};
 
 /** A checked policy with every default filled in. Plain settings keep the file's spelling. */
 export type Policy = {
@@ -10,6 +43,9 @@ export type Policy = {
   readonly version: string;
   /** The file's text. */
   readonly source: string;
+  /** The file's own rules, its preset's, then the default's. The first layer with a matching rule decides. */
+  readonly layers: readonly (readonly Rule[])[];
+  readonly limits: readonly Limit[];
   /** By name pattern. `trust_class` is what a tool's results count as. */
   readonly tools: Readonly<Record<string, ToolOverride & { readonly trust_class?: TrustClass }>>;
   /** By pattern of `source_system`, the class that such items get. Only policy raises trust. */

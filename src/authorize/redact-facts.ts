@@ -1,0 +1,75 @@
+// What a record keeps of a call: who it went to and what it acted on, but no content and no secret.
+import { shorten } from '../text/inert.ts';
+import { findSecrets } from '../text/secrets.ts';
+import type { ArgumentOrigin } from './origins/types.ts';
+import { eachArgument } from './profiles/schema.ts';
+import type { Facts } from './types.ts';
+
+type Hash = (text: string) => string;
+
+const MAX_VALUE = 120;
+const MAX_ENTRIES = 40;
+
+export const MASK = 'hash:';
+
+/** Data can ride in a link's path and query, so only its host stays readable. */
+function readablePart(value: string, hash: Hash): string {
+  const url = value.includes('://') ? URL.parse(value) : null;
+  if (!url?.host) return /[?#]\S*=/.test(value) ? MASK + hash(value) : value;
+  const site = `${url.protocol}//${url.host}`;
+  return value === site || value === `${site}/` ? value : `${site}/${MASK}${hash(value)}`;
+}
+
+function redactOrigin(origin: ArgumentOrigin, { flows }: Facts, hash: Hash): ArgumentOrigin {
+  const { role, argument, value } = origin;
+  const steers = role === 'destination' || role === 'target' || role === 'amount';
+  const leaks = flows.some((flow) => flow.argument === argument && flow.kind !== 'result_content');
+  const part = steers && !leaks ? readablePart(value, hash) : undefined;
+  const isSafe = part !== undefined && part.length <= MAX_VALUE && findSecrets(part).length === 0;
+  return { ...origin, argument: shorten(argument, MAX_VALUE), value: isSafe ? part : MASK + hash(value) };
+}
+
+/** Of a long list, the entries that say most: those that nobody vouches for come first. */
+function mostTelling(origins: readonly ArgumentOrigin[]): readonly ArgumentOrigin[] {
+  if (origins.length <= MAX_ENTRIES) return origins;
+  const doubtful = ({ origin }: ArgumentOrigin) => Number(origin === 'untrusted' || origin === 'unknown');
+  return origins.toSorted((a, b) => doubtful(b) - doubtful(a)).slice(0, MAX_ENTRIES);
+}
+
+/** Also bounds the size: a record of a call with a megabyte of arguments is as small as any other. */
+export function redactFacts(facts: Facts, hash: Hash): Facts {
+  const given = mostTelling(facts.origins);
+  const origins = given.map((origin) => redactOrigin(origin, facts, hash));
+  const shown = new Map(given.map(({ value }, i) => [value, origins[i]?.value]));
+  const show = (value: string) =>
+    shown.get(value) ??
+    redactOrigin({ argument: '', role: 'destination', value, origin: 'unknown' }, facts, hash).value;
+  const isReadable = (value: unknown) => {
+    let readable = typeof value !== 'object' || JSON.stringify(value).length <= MAX_VALUE * 2;
+    eachArgument(value, (_, leaf) => {
+      readable &&= typeof leaf === 'boolean' || shown.get(String(leaf)) === String(leaf);
+    });
+    return readable;
+  };
+
+  const masked: string[] = [];
+  const entries = Object.entries(facts.call.arguments).map(([key, value], i) => {
+    const name = /^[\w$.-]{1,40}$/.test(key) ? key : MASK + hash(key);
+    if (i < MAX_ENTRIES && isReadable(value)) return [name, value];
+    masked.push(name);
+    return [name, MASK + hash(typeof value === 'string' ? value : JSON.stringify(value))];
+  });
+  return {
+    ...facts,
+    call: {
+      ...facts.call,
+      tool: shorten(facts.call.tool, MAX_VALUE * 2),
+      arguments: Object.fromEntries(entries.slice(0, MAX_ENTRIES)),
+      destinations: facts.call.destinations.slice(0, MAX_ENTRIES).map(show),
+    },
+    origins,
+    flows: facts.flows.slice(0, MAX_ENTRIES),
+    masked: masked.slice(0, MAX_ENTRIES),
+    ...(facts.inner && { inner: facts.inner.map((inner) => redactFacts(inner, hash)) }),
+  };
+}
