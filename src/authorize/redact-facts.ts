@@ -1,6 +1,7 @@
 // What a record keeps of a call: who it went to and what it acted on, but no content and no secret.
 import { shorten } from '../text/inert.ts';
 import { findSecrets } from '../text/secrets.ts';
+import { parseUrl } from '../text/urls.ts';
 import type { ArgumentOrigin } from './origins/types.ts';
 import { eachArgument } from './profiles/schema.ts';
 import type { Facts } from './types.ts';
@@ -14,7 +15,7 @@ export const MASK = 'hash:';
 
 /** Data can ride in a link's path and query, so only its host stays readable. */
 function readablePart(value: string, hash: Hash): string {
-  const url = value.includes('://') ? URL.parse(value) : null;
+  const url = value.includes('://') ? parseUrl(value) : undefined;
   if (!url?.host) return /[?#]\S*=/.test(value) ? MASK + hash(value) : value;
   const site = `${url.protocol}//${url.host}`;
   return value === site || value === `${site}/` ? value : `${site}/${MASK}${hash(value)}`;

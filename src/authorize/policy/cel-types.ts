@@ -30,6 +30,7 @@ export function typedEnvironment(): Environment {
   const environment = new Environment({ enableOptionalTypes: true });
   // JSON has one kind of number, and nobody should have to write `call.amount == 0.0`.
   environment.registerOperator('double == int', (left: number, right: bigint) => left === Number(right));
+  environment.registerOperator('double == null', (left: number | null) => left === null);
   for (const [name, schema] of Object.entries(factsSchema.shape)) {
     environment.registerVariable(name, declare(environment, `facts_${name}`, schema));
   }

@@ -1,6 +1,7 @@
 import { type ASTNode, Environment, ParseError } from '@marcbachmann/cel-js';
 import { messageOf } from '../../errors.ts';
 import { suggest } from '../../text/yaml-file.ts';
+import { withFunctions } from './cel-functions.ts';
 import { checkNames, nodesOf } from './cel-names.ts';
 import { typedEnvironment } from './cel-types.ts';
 import { linearPattern } from './linear-pattern.ts';
@@ -9,10 +10,10 @@ import type { Condition } from './types.ts';
 // The library's own `matches` backtracks and cannot be replaced, so calls of it are renamed to this one.
 const LINEAR_MATCHES = 'matches_in_linear_time';
 
-const checker = typedEnvironment();
-const runner = new Environment({ unlistedVariablesAreDyn: true, enableOptionalTypes: true }).registerFunction(
-  `string.${LINEAR_MATCHES}(string): bool`,
-  (text: string, pattern: string) => linearPattern(pattern).test(text),
+const checker = withFunctions(typedEnvironment());
+const runner = withFunctions(new Environment({ unlistedVariablesAreDyn: true, enableOptionalTypes: true }));
+runner.registerFunction(`string.${LINEAR_MATCHES}(string): bool`, (text: string, pattern: string) =>
+  linearPattern(pattern).test(text),
 );
 
 function parse(source: string) {

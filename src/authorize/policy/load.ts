@@ -54,6 +54,16 @@ export function parsePolicy(text: string, file: string): Policy {
   return [...presets.values()].find(({ source }) => source === text) ?? build(text, file, false);
 }
 
+/** An empty file is more often a failed save than a wish to drop every rule. */
+export function readPolicyFile(file: string): string {
+  const text = readTextFile(file);
+  if (text.trim() !== '') return text;
+  throw new SluisError(
+    'POLICY_INVALID',
+    `${file}: the file is empty. For the default alone, write "extends: default".`,
+  );
+}
+
 export const defaultPolicy = (): Policy => presetPolicy('default');
 
 /** A preset's name always means the preset: a file in the working folder cannot take its place. */
@@ -64,5 +74,5 @@ export function loadPolicy(fileOrPreset: string): Policy {
     const hint = suggest(fileOrPreset, PRESETS);
     throw new SluisError('FILE_UNREADABLE', `There is no policy file or preset "${fileOrPreset}".${hint}`);
   }
-  return parsePolicy(readTextFile(fileOrPreset), fileOrPreset);
+  return parsePolicy(readPolicyFile(fileOrPreset), fileOrPreset);
 }
