@@ -80,6 +80,18 @@ export type Release = {
   readonly data?: unknown;
 };
 
+/** An answer for which no model is asked. */
+export type Turn = {
+  readonly text: string;
+  readonly call?: ToolCall;
+  readonly data?: unknown;
+  /** The rewritten request. The provider never sees it, so a request that continues this answer has to bring it. */
+  readonly sent?: JsonDocument;
+};
+
+/** The ids by which a later request can refer to a composed answer, and what repairs that request. */
+export type Composed = { readonly ids: readonly string[]; readonly repair?: string };
+
 /** Methods throw `UPSTREAM_INVALID` for what they cannot read. An unstreamed body is a stream of one event. */
 export interface AnswerCodec {
   /** Sends text on at once, and keeps all from the first fragment of a call, and the ending. */
@@ -94,7 +106,7 @@ export interface AnswerCodec {
    */
   retry(sent: JsonDocument, results: readonly string[]): JsonEdit[];
   /** Writes a whole answer with no upstream: a call approved later, under a new id, or only text. */
-  compose(turn: { readonly text: string; readonly call?: ToolCall; readonly data?: unknown }): void;
+  compose(turn: Turn): Composed;
   /** For streams only. */
   keepAlive(): void;
   /** Drops what was kept and ends a started stream with the error. */

@@ -1,0 +1,163 @@
+// Collects the parts and tools of a request in any format, and turns a rewrite of them into edits of its body.
+import type {
+  Attachment,
+  Conversation,
+  JsonPath,
+  Part,
+  Provenance,
+  ToolCall,
+  ToolDefinition,
+} from '../../conversation/types.ts';
+import { SluisError } from '../../errors.ts';
+import type { JsonEdit } from '../../text/json.ts';
+import type { Rewrite, TextEdit } from '../types.ts';
+import { hostedResult } from './calls.ts';
+import { type Declared, pathsToRemove } from './declared.ts';
+import type { Fields } from './fields.ts';
+
+/** Who a piece of content comes from: a role, and for a tool's result the call that it answers. */
+export type Speaker = { readonly role: Part['role']; readonly call?: ToolCall | undefined };
+
+export const SYSTEM: Speaker = { role: 'system' };
+export const USER: Speaker = { role: 'user' };
+export const ASSISTANT: Speaker = { role: 'assistant' };
+
+/** A role that we do not know has no authority. */
+export function speakerOf(role: string): Speaker {
+  if (role === 'system' || role === 'developer') return SYSTEM;
+  if (role === 'user') return USER;
+  return role === 'assistant' ? ASSISTANT : { role: 'tool' };
+}
+
+export const refused = (field: string, reason: string): SluisError =>
+  new SluisError('REQUEST_REFUSED', `sluis refuses \`${field}\`: ${reason}. Send the request without it.`);
+
+export const editedText = (edit: TextEdit): string =>
+  'text' in edit ? edit.text : edit.before + edit.part.text + edit.after;
+
+/** Bytes come as a data URL or as bare base64; any other URL is one that the provider fetches. */
+export function located(location: string | undefined): Attachment {
+  if (!location) return {};
+  const inline = /^data:([^,;]*)[^,]*?(;base64)?,/i.exec(location.slice(0, 256));
+  if (!inline) return location.slice(0, 32).includes(':') ? { url: location } : { base64: location };
+  const data = location.slice(inline[0].length);
+  return { mediaType: inline[1], base64: inline[2] ? data : Buffer.from(data).toString('base64') };
+}
+
+export class RequestReader {
+  readonly parts: Part[] = [];
+  readonly tools: ToolDefinition[] = [];
+  readonly declared: Declared[] = [];
+  turn = 0;
+  /** Undefined for an id that several calls have. */
+  readonly #calls = new Map<string, ToolCall | undefined>();
+  /** Parts that are JSON values, with the way to put a string in their place. */
+  readonly #structured = new Map<Part, (text: string) => unknown>();
+
+  conversation(model: string): Conversation {
+    return { model, parts: this.parts, tools: this.tools };
+  }
+
+  /** A string, or a list of blocks. A result is a part even when it is empty. */
+  content(speaker: Speaker, owner: Fields, name: string, readBlock: (block: Fields) => void): void {
+    const value = owner.get(name);
+    const before = this.parts.length;
+    if (Array.isArray(value)) for (const block of owner.list(name)) readBlock(block);
+    else if (typeof value === 'string') this.text(speaker, owner, name);
+    else if (value !== undefined) this.opaque(speaker, 'unknown', owner.raw(name));
+    if (speaker.role === 'tool' && this.parts.length === before) this.opaque(speaker, 'result', '');
+  }
+
+  text({ role, call }: Speaker, owner: Fields, name: string): void {
+    const text = owner.string(name);
+    if (text === undefined || (text === '' && role !== 'tool')) return;
+    const { turn } = this;
+    if (role === 'assistant') this.parts.push({ role, kind: 'text', text, turn });
+    else this.parts.push({ role, kind: role === 'tool' ? 'result' : 'text', text, turn, path: owner.at(name), call });
+  }
+
+  document({ role, call }: Speaker, owner: Fields, name: string, source?: Partial<Provenance>): void {
+    const text = owner.string(name);
+    if (text) this.parts.push({ role, kind: 'document', text, turn: this.turn, path: owner.at(name), call, source });
+  }
+
+  /** A result that is any JSON value. Once it is wrapped it is a string, which `place` fits into the format. */
+  structured({ role, call }: Speaker, owner: Fields, name: string, place: (text: string) => unknown): void {
+    const part: Part = { role, kind: 'result', text: owner.raw(name), turn: this.turn, path: owner.at(name), call };
+    this.parts.push(part);
+    this.#structured.set(part, place);
+  }
+
+  /** Content that counts, but cannot be rewritten. */
+  opaque({ role, call }: Speaker, kind: Part['kind'], text: string): void {
+    this.parts.push({ role, kind, text, turn: this.turn, call });
+  }
+
+  unknown(speaker: Speaker, block: Fields): void {
+    // In the model's own turn it would pass for the model's words.
+    this.opaque(speaker.role === 'assistant' ? { role: 'tool' } : speaker, 'unknown', block.raw());
+  }
+
+  stored(id: string | undefined): void {
+    if (id) this.opaque({ role: 'tool' }, 'stored', id);
+  }
+
+  hosted(tool: string, block: Fields): void {
+    this.parts.push(hostedResult(tool, block.raw(), this.turn));
+  }
+
+  attachment({ role, call }: Speaker, attachment: Attachment): void {
+    this.parts.push({ role, kind: 'attachment', text: '', turn: this.turn, call, attachment });
+  }
+
+  call(call: ToolCall): void {
+    this.parts.push({ role: 'assistant', kind: 'call', text: call.raw, turn: this.turn, call });
+    if (call.id) this.#calls.set(call.id, this.#calls.has(call.id) ? undefined : call);
+  }
+
+  resultOf(id: string | undefined): Speaker {
+    return { role: 'tool', call: id ? this.#calls.get(id) : undefined };
+  }
+
+  offer(tool: ToolDefinition, path: JsonPath): Declared {
+    this.tools.push(tool);
+    return { path, name: tool.name };
+  }
+
+  /** The edits that all formats make alike. */
+  edits({ texts, removedTools }: Rewrite): JsonEdit[] {
+    const edits = texts.map((edit) => this.#textEdit(edit));
+    if (removedTools.length === 0) return edits;
+    const removed = new Set(removedTools);
+    const paths = this.declared.flatMap((declared) => pathsToRemove(declared, removed));
+    return [...edits, ...paths.map((path): JsonEdit => ({ op: 'remove', path }))];
+  }
+
+  #textEdit(edit: TextEdit): JsonEdit {
+    const { path } = edit.part;
+    if (!path) throw new SluisError('INTERNAL', 'A part that must stay as it is was to be rewritten.');
+    const place = this.#structured.get(edit.part);
+    if (place) return setTo(path, place(editedText(edit)));
+    return 'text' in edit ? setTo(path, edit.text) : { op: 'surround', path, before: edit.before, after: edit.after };
+  }
+}
+
+export const setTo = (path: JsonPath, value: unknown): JsonEdit => ({ op: 'set', path, json: JSON.stringify(value) });
+
+export const insertAt = (path: JsonPath, value: unknown): JsonEdit => ({
+  op: 'insert',
+  path,
+  json: JSON.stringify(value),
+});
+
+/** The index of the first message that is not system text. */
+export function afterSystem(messages: readonly Fields[]): number {
+  const index = messages.findIndex((message) => speakerOf(message.string('role') ?? '') !== SYSTEM);
+  return index < 0 ? messages.length : index;
+}
+
+/** Adds entries, as JSON text, to the end of a list. */
+export function appendTo(body: Fields, name: string, entries: readonly string[]): JsonEdit[] {
+  const path = [...body.at(name), body.list(name).length];
+  return entries.map((json) => ({ op: 'insert', path, json }));
+}
