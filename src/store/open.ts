@@ -1,0 +1,67 @@
+import type { Action } from '../audit/action.ts';
+import type { GateStore } from '../gate/store.ts';
+import type { Keyring } from '../text/keyring.ts';
+import { Approvals } from './approvals.ts';
+import { ChainWriter } from './chains.ts';
+import { Commits } from './commits.ts';
+import { openDatabase, type StoreOptions, unlock } from './connect.ts';
+import type { Database } from './database.ts';
+import { Documents } from './documents.ts';
+import { Keys } from './keys.ts';
+import { Notes } from './notes.ts';
+
+export type { StoreOptions };
+
+export interface Store extends GateStore {
+  /** The file, or the server and database without credentials. */
+  readonly place: string;
+  readonly approvals: Approvals;
+  readonly keys: Keys;
+  readonly documents: Documents;
+  /** Adds what a person or a monitor did to the chain. `details` must hold no secret. */
+  recordAction(action: Action): Promise<void>;
+  /** Resolves when the store takes writes. */
+  ping(): Promise<void>;
+  /** Finishes the commits under way first. */
+  close(): Promise<void>;
+}
+
+function assemble(db: Database, keyring: Keyring): Store {
+  const writer = new ChainWriter(db, keyring);
+  const notes = new Notes(db, keyring);
+  const approvals = new Approvals(db, keyring, writer);
+  const commits = new Commits(db, keyring, writer, notes);
+  return {
+    place: db.place,
+    keyring,
+    approvals,
+    keys: new Keys(db, keyring, writer),
+    documents: new Documents(db, keyring, writer),
+    commit: (commit) => commits.queue.add(commit),
+    notes: (tenant, kind, keys) => notes.read(tenant, kind, keys),
+    approval: (tenant, id) => approvals.get(id, { tenants: [tenant] }),
+    openApprovals: (tenant, keyId, conversation, limit) => approvals.openFor(tenant, keyId, conversation, limit),
+    decideApproval: (tenant, id, choice) => approvals.decide(tenant, id, choice),
+    async recordAction(action) {
+      await writer.act(async () => [action]);
+    },
+    ping: () => writer.touch(),
+    async close() {
+      await commits.queue.settled();
+      // If the store is down, the chain becomes free by being idle.
+      await writer.release().catch(() => {});
+      await db.close();
+    },
+  };
+}
+
+/** Opens the store, creating or migrating it as needed. */
+export async function openStore(options: StoreOptions): Promise<Store> {
+  const db = await openDatabase(options);
+  try {
+    return assemble(db, await unlock(db, options));
+  } catch (error) {
+    await db.close();
+    throw error;
+  }
+}

@@ -1,0 +1,170 @@
+import { closeSync, existsSync, fdatasync, openSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { promisify } from 'node:util';
+import Sqlite from 'better-sqlite3';
+import { type Compilable, SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler, sql } from 'kysely';
+import type { Piscina } from 'piscina';
+import { packageFile } from '../package.ts';
+import {
+  codeOf,
+  compiled,
+  type Database,
+  type Query,
+  queryBuilder,
+  type Session,
+  unavailable,
+  within,
+} from './database.ts';
+import { Connection } from './sqlite-connection.ts';
+
+const BACKGROUND_TIMEOUT_MS = 60_000;
+const syncFile = promisify(fdatasync);
+
+/** One connection on the main thread, which never blocks it to wait for a lock or for a commit to reach the disk. */
+export class SqliteDatabase implements Database {
+  readonly dialect = 'sqlite';
+  readonly place: string;
+  readonly build = queryBuilder({
+    createAdapter: () => new SqliteAdapter(),
+    createIntrospector: (db) => new SqliteIntrospector(db),
+    createQueryCompiler: () => new SqliteQueryCompiler(),
+  });
+  readonly background: Session = { rows: (query) => this.#inWorker(query) };
+  readonly #connection: Connection;
+  readonly #session: Session;
+  readonly #timeoutMs: number;
+  #openTransaction: Promise<unknown> | undefined;
+  #log: number | undefined;
+  #workers: Promise<Piscina> | undefined;
+
+  static async open(file: string, timeoutMs: number): Promise<SqliteDatabase> {
+    let database: SqliteDatabase | undefined;
+    try {
+      // SQLite gives its log files the permissions of the database.
+      if (!existsSync(file)) closeSync(openSync(file, 'a', 0o600));
+      database = new SqliteDatabase(file, timeoutMs);
+      await database.#configure();
+      return database;
+    } catch (error) {
+      await database?.close();
+      throw unavailable(file, error);
+    }
+  }
+
+  private constructor(file: string, timeoutMs: number) {
+    this.place = file;
+    this.#timeoutMs = timeoutMs;
+    this.#connection = new Connection(new Sqlite(file, { timeout: 0 }));
+    this.#session = this.#connection.session();
+  }
+
+  among(column: string, json: string) {
+    return sql<boolean>`${sql.ref(column)} in (select value from json_each(${json}))`;
+  }
+
+  /** A transaction has the whole file to itself already. */
+  locked<Row>(query: Compilable<Row>): Compilable<Row> {
+    return query;
+  }
+
+  rows<Row>(query: Query<Row>): Promise<Row[]> {
+    return this.#whenFree(() => this.#connection.run(compiled(query)));
+  }
+
+  async transaction<T>(work: (session: Session) => Promise<T>, { durable = true } = {}): Promise<T> {
+    const result = await this.#whenFree(() => {
+      this.#connection.command('begin immediate');
+      const running = this.#finish(work);
+      this.#openTransaction = running.catch(() => {});
+      return running;
+    });
+    if (durable) await this.#syncLog();
+    return result;
+  }
+
+  async snapshot<T>(work: (session: Session) => Promise<T>): Promise<T> {
+    const reader = new Connection(new Sqlite(this.place, { readonly: true }));
+    try {
+      reader.command('begin');
+      return await work(reader.session());
+    } finally {
+      reader.sqlite.close();
+    }
+  }
+
+  async close(): Promise<void> {
+    await (await this.#workers)?.close();
+    while (this.#openTransaction) await this.#openTransaction;
+    this.#connection.sqlite.close();
+    if (this.#log !== undefined) closeSync(this.#log);
+    this.#log = undefined;
+  }
+
+  #configure(): Promise<unknown> {
+    return this.#whenFree(() =>
+      this.#connection.sqlite.exec(`
+        pragma journal_mode = wal;
+        pragma synchronous = normal;
+        pragma secure_delete = on;
+        pragma wal_autocheckpoint = 4000;
+        pragma journal_size_limit = ${32 * 1024 * 1024};`),
+    );
+  }
+
+  async #finish<T>(work: (session: Session) => Promise<T>): Promise<T> {
+    try {
+      // Yielding first lets `transaction` mark the connection as taken before it can be freed below.
+      const result = await Promise.resolve(this.#session).then(work);
+      this.#connection.command('commit');
+      return result;
+    } finally {
+      this.#openTransaction = undefined;
+      if (this.#connection.sqlite.inTransaction) this.#connection.command('rollback');
+    }
+  }
+
+  async #whenFree<T>(attempt: () => T | Promise<T>): Promise<T> {
+    const deadline = performance.now() + this.#timeoutMs;
+    for (;;) {
+      while (this.#openTransaction) await this.#openTransaction;
+      try {
+        return await attempt();
+      } catch (error) {
+        if (!codeOf(error).startsWith('SQLITE_BUSY') || performance.now() > deadline) {
+          throw unavailable(this.place, error);
+        }
+      }
+      await sleep(1 + Math.random() * 3);
+    }
+  }
+
+  /** What `synchronous = full` does, but on another thread and only when asked. The log file carries no locks. */
+  async #syncLog(): Promise<void> {
+    try {
+      this.#log ??= openSync(`${this.place}-wal`, 'r+');
+      await within(this.#timeoutMs, syncFile(this.#log));
+    } catch (error) {
+      throw unavailable(this.place, error);
+    }
+  }
+
+  async #inWorker<Row>(query: Query<Row>): Promise<Row[]> {
+    this.#workers ??= import('piscina').then(
+      ({ Piscina }) =>
+        new Piscina({
+          filename: packageFile('dist/store/sqlite-worker.js').href,
+          workerData: this.place,
+          minThreads: 1,
+          maxThreads: 2,
+          idleTimeout: 60_000,
+          maxQueue: 1000,
+        }),
+    );
+    const { sql, parameters } = compiled(query);
+    try {
+      return await within(BACKGROUND_TIMEOUT_MS, (await this.#workers).run({ sql, parameters }));
+    } catch (error) {
+      throw unavailable(this.place, error);
+    }
+  }
+}
