@@ -73,6 +73,8 @@ export interface GateStore {
   readonly keyring: Keyring;
   /** All or nothing. Resolves to false, having stored nothing, when one of `redeems` was no longer approved. */
   commit(commit: Commit): Promise<boolean>;
+  /** Notes that belong to no record. */
+  remember(tenant: string, notes: readonly Note[]): Promise<void>;
   /** The values of the keys that exist. */
   notes(tenant: string, kind: string, keys: readonly string[]): Promise<Map<string, string>>;
   approval(tenant: string, id: string): Promise<Approval | undefined>;

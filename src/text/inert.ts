@@ -12,9 +12,15 @@ export const visibleLines = (text: string): string => text.replace(/[^\n\t]+/g, 
 export const shorten = (text: string, limit: number): string =>
   text.length > limit ? `${text.slice(0, limit - 1).replace(/[\ud800-\udbff]$/, '')}…` : text;
 
-/** One short line in which no renderer finds a link, an image, a tag or the end of a code span. */
+const BRACKETS: Record<string, string> = { '[': '(', ']': ')', '<': '‹', '>': '›', '`': "'" };
+/** A scheme, or a host that a chat client would link or preview. Mail addresses and plain file names stay readable. */
+const LINKABLE = /:\/\/[^\s/]*|(?<![@\p{L}\p{N}.-])[\p{L}\p{N}-]+(?:[.。][\p{L}\p{N}-]+)+(?![\p{L}\p{N}.-]*@)[/?#:]?/gu;
+
+const defang = (link: string): string =>
+  /^[^.。:]+\.[^.。/?#:]+$|^\d+(?:\.\d+){1,2}$/.test(link) ? link : link.replace(/^:|[.。]/g, '[$&]');
+
+/** One short line for a code span, in which no renderer finds a link, an image, a tag or the span's end. */
 export const inert = (text: string, limit = 120): string =>
   visible(shorten(text, limit))
-    .replace(/[[\]<>`]/g, (character) => ({ '[': '(', ']': ')', '<': '‹', '>': '›' })[character] ?? "'")
-    .replace(/:(?=\/\/)/g, '[:]')
-    .replace(/(?<=[\p{L}\p{N}])[.。](?=\p{L}{2}|\d+\.\d)/gu, '[.]');
+    .replace(/[[\]<>`]/g, (character) => BRACKETS[character] ?? '')
+    .replace(LINKABLE, defang);

@@ -24,6 +24,14 @@ type Reshaping = { readonly removed: Set<Member>; readonly added: Map<Member | u
 export const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 
+/** Every string value, at any depth. */
+export function stringsIn(value: unknown, found: string[] = []): string[] {
+  if (typeof value === 'string') found.push(value);
+  else if (typeof value === 'object' && value !== null)
+    for (const inner of Object.values(value)) stringsIn(inner, found);
+  return found;
+}
+
 export class JsonDocument {
   readonly value: unknown;
   readonly bytes: Buffer;

@@ -1,0 +1,132 @@
+// Turns a conversation into labelled and scanned items.
+import type { Policy } from '../authorize/policy/types.ts';
+import { profileTool } from '../authorize/profiles/profile.ts';
+import { type ContextItem, isUntrusted } from '../conversation/items.ts';
+import type { Caller, Conversation, Part, ToolCall, ToolDefinition, TrustClass } from '../conversation/types.ts';
+import { type Content, type Labelled, label } from '../provenance/label.ts';
+import { completeRecord } from '../provenance/source.ts';
+import type { Scanner } from '../scan/types.ts';
+import { stringsIn } from '../text/json.ts';
+import { matchesPattern } from '../text/pattern.ts';
+import type { Contents } from './contents.ts';
+import { type EchoRegion, findEchoes } from './echoes.ts';
+import { scanItems } from './scanning.ts';
+import type { GateStore } from './store.ts';
+
+const RESULT_CLASSES: Partial<Record<string, TrustClass>> = {
+  web: 'third_party_web_content',
+  messages: 'inbound_message',
+  memory: 'memory',
+};
+
+/** From the name alone: the class is in the wrapper, which must not change when the tool list does. */
+function resultClass(policy: Policy, { tool }: ToolCall): TrustClass {
+  for (const pattern in policy.tools) {
+    const given = policy.tools[pattern]?.trust_class;
+    if (given && matchesPattern(pattern, tool)) return given;
+  }
+  return RESULT_CLASSES[profileTool({ name: tool }, policy.tools).returns] ?? 'tool_output';
+}
+
+/** All prose in the definitions, wherever in a schema it stands. */
+const describe = (tools: readonly ToolDefinition[]): string =>
+  tools
+    .map(({ name, description = '', schema }) =>
+      [`${name}: ${description}`, ...stringsIn(schema).filter((text) => text.includes(' '))].join('\n'),
+    )
+    .join('\n\n');
+
+export type ContextSources = {
+  readonly store: GateStore;
+  readonly contents: Contents;
+  /** Absent when the layer is removed. */
+  readonly scanner?: Scanner;
+  readonly policy: Policy;
+  readonly caller: Caller;
+};
+
+export class ContextReader {
+  readonly #sources: ContextSources;
+  readonly #contents = new Map<string, Content>();
+
+  constructor(sources: ContextSources) {
+    this.#sources = sources;
+  }
+
+  readonly contentOf = (text: string): Content => {
+    // V8 hashes a string of this length or more by its length alone, which would make look-ups slow.
+    if (text.length >= 16_383) return this.#sources.contents.of(this.#sources.caller.tenant, text);
+    const content = this.#contents.get(text) ?? this.#sources.contents.of(this.#sources.caller.tenant, text);
+    this.#contents.set(text, content);
+    return content;
+  };
+
+  /** An output is stored before anyone can send it back, so only text that is new to a conversation is looked up anew. */
+  async echoesIn(text: string, isNew: boolean): Promise<EchoRegion[]> {
+    const { store, caller } = this.#sources;
+    const { memo } = this.contentOf(text);
+    const key = `echoes ${caller.key_id} ${caller.user}`;
+    // Only this method writes under such keys.
+    const known = isNew ? undefined : ((memo.get('no echoes') ?? memo.get(key)) as EchoRegion[] | undefined);
+    if (known) return known;
+    const regions = await findEchoes(store, caller, text);
+    memo.delete('no echoes');
+    memo.set(regions.length === 0 ? 'no echoes' : key, regions);
+    return regions;
+  }
+
+  async read(
+    { parts, passages = [] }: Pick<Conversation, 'parts' | 'passages'>,
+    first?: ContextItem,
+  ): Promise<Labelled> {
+    const { policy, caller, scanner } = this.#sources;
+    const lastAnswer = parts.findLastIndex(({ role }) => role === 'assistant');
+    const echoes = new Map<Part, EchoRegion[]>();
+    for (const [i, part] of parts.entries()) {
+      if (part.kind !== 'text' || (part.role !== 'user' && part.role !== 'system')) continue;
+      const isNew = part.role === 'user' && i > lastAnswer;
+      echoes.set(part, await this.echoesIn(part.text, isNew));
+    }
+    const labelled = label(parts, {
+      policy,
+      caller,
+      passages,
+      contentOf: this.contentOf,
+      resultClass: (call) => resultClass(policy, call),
+      echoesIn: (part) => echoes.get(part) ?? [],
+    });
+    const items = labelled.items.some(isUntrusted) ? labelled.items : await this.#markTrimmed(labelled.items);
+    if (first) items.unshift(first);
+    return { ...labelled, items: scanner ? await scanItems(scanner, policy, items) : items };
+  }
+
+  /** A client may have dropped the result that a turn of the model came from. */
+  async #markTrimmed(items: readonly ContextItem[]): Promise<ContextItem[]> {
+    const marked = [];
+    const last = items.findLast(({ part }) => part.role === 'assistant' && part.kind === 'text');
+    for (const item of items) {
+      const isAnswer = item.part.role === 'assistant' && item.part.kind === 'text';
+      const [echo] = isAnswer ? await this.echoesIn(item.text, item === last) : [];
+      marked.push(echo ? { ...item, inherited: echo.inherited } : item);
+    }
+    return marked;
+  }
+
+  /** One item for all definitions, so that a long tool list costs one scan and one line of the record. */
+  toolsItem(tools: readonly ToolDefinition[], { hash, memo }: Content): ContextItem {
+    const { caller } = this.#sources;
+    const text = String(memo.get(describe) ?? memo.set(describe, describe(tools)).get(describe));
+    const source = {
+      trust_class: 'tool_description',
+      source_type: 'tool_definitions',
+      source_system: caller.application,
+    } as const;
+    return {
+      part: { role: 'system', kind: 'document', text, turn: -1 },
+      span: { start: 0, end: text.length },
+      text,
+      memo,
+      provenance: completeRecord(source, caller.tenant, hash),
+    };
+  }
+}

@@ -1,0 +1,112 @@
+// Passing through the model cleans nothing: what it wrote under untrusted context is known again when it returns.
+import type { ContextItem } from '../conversation/items.ts';
+import type { Caller } from '../conversation/types.ts';
+import { candidatesOf, fingerprintsOf, type Reach, repeats, spanOf, splitWords } from '../provenance/fingerprints.ts';
+import { apart, type Region } from '../provenance/regions.ts';
+import type { GateStore, Note } from './store.ts';
+
+const ECHO_TTL = 30 * 24 * 3600;
+const MAX_REQUEST_LENGTH = 8000;
+
+type Inherited = NonNullable<ContextItem['inherited']>;
+type Echo = Reach & {
+  /** The key of the note with what the user had asked. */
+  readonly request: string;
+  /** For a write to memory, the bundle that it was made under. */
+  readonly memory?: string;
+};
+
+export type Output = { readonly text: string; readonly memory?: boolean };
+export type EchoRegion = Region & { readonly writtenUnder?: string };
+
+/** The user's own words, the first and the latest if there are too many. */
+function requestOf(items: readonly ContextItem[]): Inherited {
+  const said = new Map<string, Inherited[number]>();
+  for (const { provenance, text, inherited, groundsNothing } of items) {
+    for (const earlier of inherited ?? []) said.set(earlier.text, earlier);
+    const { trust_class } = provenance;
+    if (trust_class === 'authenticated_user_input' && !groundsNothing) said.set(text, { trust_class, text });
+  }
+  const [first, ...rest] = [...said.values()].filter(({ text }) => text.length <= MAX_REQUEST_LENGTH);
+  let room = MAX_REQUEST_LENGTH;
+  const tooEarly = rest.findLastIndex(({ text }) => {
+    room -= text.length;
+    return room < 0;
+  });
+  return first ? [first, ...rest.slice(tooEarly + 1)] : [];
+}
+
+/** A request is inherited only by the key and user that made it. */
+const ownerOf = ({ key_id, user }: Caller) => JSON.stringify([key_id, user]);
+
+export function echoNotes(
+  store: GateStore,
+  caller: Caller,
+  items: readonly ContextItem[],
+  outputs: readonly Output[],
+): Note[] {
+  const written = outputs.map((output) => ({ ...output, words: splitWords(output.text) }));
+  const prints = written.map(({ words }) => fingerprintsOf(words));
+  if (prints.every((list) => list.length === 0)) return [];
+
+  const hash = (text: string) => store.keyring.hash(caller.tenant, text);
+  const inherited = requestOf(items);
+  const said = splitWords(inherited.map(({ text }) => text).join('\n'));
+  const value = JSON.stringify(inherited);
+  const request = hash(value);
+  const notes: Note[] = [{ kind: 'request', key: hash(ownerOf(caller) + request), value, ttl: ECHO_TTL }];
+  written.forEach(({ words, memory }, i) => {
+    // What the user said stays the user's, also when the model repeats it.
+    if (!memory && repeats(said, words)) return;
+    for (const { print, before, after } of prints[i] ?? []) {
+      const echo: Echo = { before, after, request, memory: memory ? caller.bundle : undefined };
+      notes.push({ kind: 'echo', key: hash(print), value: JSON.stringify(echo), ttl: ECHO_TTL });
+    }
+  });
+  return notes;
+}
+
+export async function findEchoes(store: GateStore, caller: Caller, text: string): Promise<EchoRegion[]> {
+  const { tenant } = caller;
+  const hash = (print: string) => store.keyring.hash(tenant, print);
+  const words = splitWords(text);
+  const candidates = candidatesOf(words).map(({ print, at }) => ({ key: hash(print), at }));
+  if (candidates.length === 0) return [];
+  const known = await store.notes(tenant, 'echo', [...new Set(candidates.map(({ key }) => key))]);
+  if (known.size === 0) return [];
+
+  const matches = candidates.flatMap(({ key, at }) => {
+    const value = known.get(key);
+    const echo: Echo | undefined = value && JSON.parse(value);
+    return echo ? [{ echo, span: spanOf(words, at, echo), request: hash(ownerOf(caller) + echo.request) }] : [];
+  });
+  const requests = await store.notes(tenant, 'request', [...new Set(matches.map(({ request }) => request))]);
+  return joined(
+    text,
+    apart(
+      matches.map(({ echo, span, request }) => ({
+        ...span,
+        source: { trust_class: 'model_output', source_type: 'relayed_output' },
+        inPlace: true,
+        inherited: JSON.parse(requests.get(request) ?? '[]'),
+        writtenUnder: echo.memory,
+      })),
+    ),
+  );
+}
+
+/** Joins the pieces of one output, and takes in the punctuation around it. */
+function joined(text: string, pieces: readonly EchoRegion[]): EchoRegion[] {
+  const regions: EchoRegion[] = [];
+  const wordless = (start: number, end?: number) => !/[\p{L}\p{N}]/u.test(text.slice(start, end));
+  for (const piece of pieces) {
+    const last = regions.at(-1);
+    const end = wordless(piece.end) ? text.length : piece.end;
+    if (last && last.writtenUnder === piece.writtenUnder && wordless(last.end, piece.start)) {
+      regions[regions.length - 1] = { ...last, end };
+    } else {
+      regions.push({ ...piece, start: !last && wordless(0, piece.start) ? 0 : piece.start, end });
+    }
+  }
+  return regions;
+}

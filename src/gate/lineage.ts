@@ -1,0 +1,42 @@
+// Lets a record name its predecessor, so that storage grows with a conversation and not with its square.
+import { LRUCache } from 'lru-cache';
+import type { ContextItem } from '../conversation/items.ts';
+import type { Keyring } from '../text/keyring.ts';
+
+/** With several replicas, the last turn that this one saw can lie a few turns back. */
+const TURNS_BACK = 16;
+
+export type Place = {
+  readonly previous_id: string | null;
+  /** How many items the predecessors hold. */
+  readonly recorded: number;
+  /** Call once the record is committed. */
+  keep(id: string): void;
+};
+
+const signature = ({ provenance: p, scan }: ContextItem): string =>
+  `${p.content_hash} ${p.context_id} ${p.trust_class} ${p.source_system} ${p.source_uri} ${p.review_status} ` +
+  `${p.owner_team} ${p.retrieval_query} ${p.retrieval_score} ${p.retrieved_at} ${scan?.status === 'scanned' ? scan.risk_score : scan?.status}`;
+
+export class Lineage {
+  readonly #keyring: Keyring;
+  readonly #records = new LRUCache<string, string>({ max: 20_000 });
+
+  constructor(keyring: Keyring) {
+    this.#keyring = keyring;
+  }
+
+  place(tenant: string, conversation: string, items: readonly ContextItem[]): Place {
+    const signatures = items.map(signature);
+    const keyAt = (length: number) => this.#keyring.hash(tenant, conversation + signatures.slice(0, length).join('\n'));
+    const keep = (id: string) => this.#records.set(keyAt(items.length), id);
+    // An earlier request ended where a turn of the model begins.
+    for (let at = items.length - 1, tried = 0; at > 0 && tried < TURNS_BACK; at--) {
+      if (items[at]?.part.role !== 'assistant' || items[at - 1]?.part.role === 'assistant') continue;
+      const previous_id = this.#records.get(keyAt(at));
+      if (previous_id) return { previous_id, recorded: at, keep };
+      tried++;
+    }
+    return { previous_id: null, recorded: 0, keep };
+  }
+}

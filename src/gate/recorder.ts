@@ -1,0 +1,197 @@
+// Stage 5 for one request: builds its records and commits them.
+import { randomUUID } from 'node:crypto';
+import type { DecisionRecord, Outcome, RecordedCall, RecordedItem } from '../audit/types.ts';
+import type { AnswerFinding } from '../authorize/answer/types.ts';
+import type { Situation } from '../authorize/origins/types.ts';
+import { isConsequential } from '../authorize/profiles/types.ts';
+import { redactFacts } from '../authorize/redact-facts.ts';
+import type { ContextItem } from '../conversation/items.ts';
+import type { Usage } from '../conversation/types.ts';
+import { SluisError } from '../errors.ts';
+import type { Content } from '../provenance/label.ts';
+import { shorten } from '../text/inert.ts';
+import { redact } from '../text/secrets.ts';
+import { payloadHash } from './approvals.ts';
+import type { Lineage } from './lineage.ts';
+import type { Ruling } from './ruling.ts';
+import type { Approval, GateStore, Note } from './store.ts';
+
+const PROMPT_TTL = 30 * 24 * 3600;
+const EXCERPT_LENGTH = 200;
+/** Taken along for redaction, so that the cut cannot halve a secret and hide it from the patterns. */
+const EXCERPT_MARGIN = 2000;
+
+export type Spend = {
+  readonly provider?: string;
+  readonly model?: string;
+  readonly usage?: Usage;
+  readonly cost_usd?: number;
+};
+
+export type Entry = Spend & {
+  readonly id: string;
+  readonly outcome: Outcome;
+  readonly rulings?: readonly Ruling[];
+  readonly findings?: readonly AnswerFinding[];
+  readonly opened?: readonly Approval[];
+  readonly notes?: readonly Note[];
+  readonly error?: string;
+};
+
+export type Recording = {
+  readonly store: GateStore;
+  readonly lineage: Lineage;
+  readonly route: string;
+  readonly mode: DecisionRecord['mode'];
+  readonly conversation: string;
+  /** The tool definitions and the developer's text, stored once under their hashes. */
+  readonly pinned: Readonly<Record<'tools' | 'prompt', Content & { readonly text: string }>>;
+  onRecord?(record: DecisionRecord, opened: readonly Approval[]): void;
+};
+
+/** Sorts by time, so that an index on it grows at its end. */
+export const newRecordId = (): string => `rec_${Date.now().toString(16).padStart(12, '0')}${randomUUID().slice(-12)}`;
+
+function excerptOf({ text, scan }: ContextItem): string | undefined {
+  const evidence = scan?.status === 'scanned' && scan.scan_result !== 'clean' ? scan.evidence[0] : undefined;
+  if (!evidence) return undefined;
+  const start = text.lastIndexOf(' ', evidence.start) + 1;
+  return shorten(redact(text.slice(start, start + EXCERPT_MARGIN)), EXCERPT_LENGTH);
+}
+
+function recordedItem(item: ContextItem, isolating: boolean): RecordedItem {
+  const { provenance, scan } = item;
+  const result = scan?.status === 'scanned' ? scan : undefined;
+  return {
+    ...provenance,
+    source_uri: provenance.source_uri && redact(provenance.source_uri),
+    retrieval_query: provenance.retrieval_query && redact(provenance.retrieval_query),
+    scan: scan?.status === 'scanned' ? scan.scan_result : (scan?.status ?? 'skipped'),
+    risk_score: result?.risk_score ?? 0,
+    indicators: result?.indicators ?? [],
+    isolated: isolating && item.isolate !== undefined,
+    excerpt: excerptOf(item),
+  };
+}
+
+export class Recorder {
+  readonly #recording: Recording;
+  /** The record before, and how many items it and its predecessors hold. */
+  #last: { readonly previous_id: string; readonly recorded: number } | undefined;
+
+  constructor(recording: Recording) {
+    this.#recording = recording;
+  }
+
+  /** Resolves to false when an approval among the rulings was used by another request first. */
+  async commit(situation: Situation, entry: Entry): Promise<boolean> {
+    const { store, lineage, conversation, pinned, mode, onRecord } = this.#recording;
+    const { items, caller, policy } = situation;
+    const { rulings = [], opened = [] } = entry;
+    const place = this.#last ? undefined : lineage.place(caller.tenant, conversation, items);
+    const { previous_id = null, recorded = 0 } = this.#last ?? place ?? {};
+    const record = this.#build(situation, entry, previous_id, items.slice(recorded));
+
+    // A prompt can hold unmarked documents, so its text is kept only while a policy is being learnt.
+    const kept = mode === 'report' ? (['tools', 'prompt'] as const) : (['tools'] as const);
+    const unsaved = kept.filter((kind) => !pinned[kind].memo.has(kind));
+    const notes: Note[] = [...(entry.notes ?? [])];
+    for (const kind of unsaved) {
+      notes.push({
+        kind,
+        key: pinned[kind].hash,
+        value: pinned[kind].text,
+        ttl: kind === 'prompt' ? PROMPT_TTL : undefined,
+      });
+    }
+    if (policy.audit.log_level === 'transcript') {
+      const context = items
+        .slice(recorded)
+        .map(({ provenance, text }) => ({ context_id: provenance.context_id, text }));
+      notes.push({
+        kind: 'transcript',
+        key: record.id,
+        value: JSON.stringify({ context, calls: rulings.map(({ call }) => call) }),
+      });
+    }
+    const released = rulings.filter(({ release }) => release);
+    const stored = await store
+      .commit({
+        record,
+        durable: opened.length > 0 || released.some(({ facts }) => isConsequential(facts.call.impact)),
+        approvals: opened,
+        notes,
+        redeems: released.flatMap(({ approval }) => approval?.id ?? []),
+      })
+      .catch(unavailable);
+    if (!stored) return false;
+    for (const kind of unsaved) pinned[kind].memo.set(kind, true);
+    place?.keep(record.id);
+    this.#last = { previous_id: record.id, recorded: items.length };
+    onRecord?.(record, opened);
+    return true;
+  }
+
+  #build(
+    situation: Situation,
+    entry: Entry,
+    previous_id: string | null,
+    added: readonly ContextItem[],
+  ): DecisionRecord {
+    const { route, mode, conversation, pinned } = this.#recording;
+    const { caller, policy, without, items } = situation;
+    const isolating = mode === 'enforce' && !without.has('isolation');
+    return {
+      type: 'decision',
+      id: entry.id,
+      at: new Date().toISOString(),
+      tenant: caller.tenant,
+      retention_class: policy.audit.retention_class,
+      application: caller.application,
+      environment: caller.environment,
+      user: caller.user,
+      key_id: caller.key_id,
+      conversation,
+      previous_id,
+      items: added.map((item) => recordedItem(item, isolating)),
+      route,
+      provider: entry.provider ?? null,
+      model_requested: situation.model,
+      model_used: entry.model ?? null,
+      policy_version: policy.version,
+      bundle: caller.bundle,
+      tools_hash: pinned.tools.hash,
+      prompt_hash: pinned.prompt.hash,
+      mode,
+      without: [...without],
+      risk_score: items.reduce((most, { scan }) => Math.max(most, scan?.status === 'scanned' ? scan.risk_score : 0), 0),
+      calls: (entry.rulings ?? []).map((ruling) => this.#call(caller.tenant, ruling)),
+      answer_findings: entry.findings ?? [],
+      usage: entry.usage ?? null,
+      cost_usd: entry.cost_usd ?? null,
+      outcome: entry.outcome,
+      error: entry.error,
+    };
+  }
+
+  #call(tenant: string, { call, release, decision, facts, approval }: Ruling): RecordedCall {
+    const { store } = this.#recording;
+    return {
+      tool: shorten(call.tool, EXCERPT_LENGTH),
+      payload_hash: payloadHash(store, tenant, release ?? call),
+      decision,
+      facts: redactFacts(facts, (text) => store.keyring.hash(tenant, text)),
+      released: release !== null,
+      approval: approval && { id: approval.id, decided_by: approval.decided_by, edited: approval.edited },
+    };
+  }
+}
+
+export function unavailable(cause: unknown): never {
+  if (cause instanceof SluisError) throw cause;
+  throw new SluisError(
+    'AUDIT_UNAVAILABLE',
+    'The store did not take the record, so nothing was released. Make it writable.',
+    { cause },
+  );
+}

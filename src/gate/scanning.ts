@@ -1,0 +1,61 @@
+// Stage 2 as the gate runs it: once per content, and never with an error that gets out.
+import type { Policy } from '../authorize/policy/types.ts';
+import type { ContextItem, ScanOutcome } from '../conversation/items.ts';
+import { messageOf } from '../errors.ts';
+import { applyExceptions } from '../scan/exceptions.ts';
+import type { ScanKind, Scanner } from '../scan/types.ts';
+
+function kindOf({ part, provenance: { trust_class } }: ContextItem): ScanKind | undefined {
+  if (part.role === 'assistant' && trust_class === 'model_output') return undefined;
+  if (trust_class === 'developer_instruction' || trust_class === 'tool_description') return 'instructions';
+  return trust_class === 'authenticated_user_input' || trust_class === 'anonymous_user_input' ? 'direct' : 'indirect';
+}
+
+const failed = (error: unknown): ScanOutcome => ({ status: 'failed', reason: messageOf(error) });
+
+function cachedScan(scanner: Scanner, item: ContextItem, kind: ScanKind): ScanOutcome | Promise<ScanOutcome> {
+  const { memo, text, part } = item;
+  if (part.kind === 'stored') return { status: 'unscanned', reason: 'The provider keeps this content.' };
+  const key = `scan ${kind} ${scanner.version} ${part.attachment ? part.attachment.mediaType : 'text'}`;
+  // Only this function writes under such a key.
+  const known = memo.get(key) as ScanOutcome | undefined;
+  if (known) return known;
+  const keep = (outcome: ScanOutcome) => {
+    if (outcome.status !== 'failed') memo.set(key, outcome);
+    return outcome;
+  };
+  try {
+    const outcome = scanner.scan({ text, kind, attachment: part.attachment });
+    return outcome instanceof Promise ? outcome.then(keep, failed) : keep(outcome);
+  } catch (error) {
+    return failed(error);
+  }
+}
+
+export async function scanItems(
+  scanner: Scanner,
+  policy: Policy,
+  items: readonly ContextItem[],
+): Promise<ContextItem[]> {
+  const kinds = items.map(kindOf);
+  const started = items.map((item, i) => kinds[i] && cachedScan(scanner, item, kinds[i]));
+  // Each item is held against the request that came before it, so that its result never changes later.
+  let request = items.find((_, i) => kinds[i] === 'direct')?.text ?? '';
+  const scanned: ContextItem[] = [];
+  for (const [i, item] of items.entries()) {
+    const outcome = started[i];
+    let scan = outcome instanceof Promise ? await outcome : outcome;
+    if (kinds[i] === 'direct') request = item.text;
+    if (scan?.status === 'scanned') {
+      try {
+        const weighed = (kinds[i] === 'indirect' && scanner.againstRequest?.(scan, item.text, request)) || scan;
+        const result = applyExceptions(weighed, policy.scanner.exceptions, item.provenance);
+        if (result !== scan) scan = { ...result, status: 'scanned' };
+      } catch (error) {
+        scan = failed(error);
+      }
+    }
+    scanned.push(scan ? { ...item, scan } : item);
+  }
+  return scanned;
+}

@@ -1,0 +1,78 @@
+// Knows model output again when it returns inside other text, whatever its spacing, case and punctuation.
+// A fingerprint is the run of words that starts a clause. A few per output are stored; all are looked up.
+import type { Span } from '../conversation/types.ts';
+
+const RUN = 12;
+const MIN_WORDS = 4;
+/** Words between stored fingerprints: the most that a match claims beyond what it has seen. */
+const STRIDE = 100;
+
+// Scripts without spaces count a character as a word. `\n` as JSON writes it is a break, not a letter.
+const TOKEN = /(\\n|[\n"“”<>`。]|[:.!?](?=\s))|[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]|[\p{L}\p{N}]+/gu;
+
+export type Words = {
+  readonly words: readonly string[];
+  readonly offsets: readonly number[];
+  /** Indexes of the words that start a clause. */
+  readonly clauses: readonly number[];
+};
+
+/** How many words before and from the fingerprint's first belong to the same output. */
+export type Reach = { readonly before: number; readonly after: number };
+
+export function splitWords(text: string): Words {
+  const words: string[] = [];
+  const offsets: number[] = [];
+  const clauses: number[] = [];
+  let opens = true;
+  TOKEN.lastIndex = 0;
+  for (let token = TOKEN.exec(text); token; token = TOKEN.exec(text)) {
+    if (token[1] === undefined) {
+      if (opens) clauses.push(words.length);
+      words.push(token[0]);
+      offsets.push(token.index);
+    }
+    opens = token[1] !== undefined;
+  }
+  return { words, offsets, clauses };
+}
+
+const run = ({ words }: Words, from: number, to: number): string => words.slice(from, to).join(' ').toLowerCase();
+
+/** What to store for one output. Together the reaches cover all of it. */
+export function fingerprintsOf(output: Words): ({ readonly print: string } & Reach)[] {
+  const { length } = output.words;
+  if (length < MIN_WORDS) return [];
+  const anchors = [0];
+  const whole = output.clauses.filter((at) => at > 0 && at + RUN <= length);
+  for (const at of whole) {
+    // The last clause is kept too, for clients that cut the start off.
+    if (at - (anchors.at(-1) ?? 0) >= STRIDE || at === whole.at(-1)) anchors.push(at);
+  }
+  return anchors.map((at, i) => ({
+    print: run(output, at, at + RUN),
+    before: at - (anchors[i - 1] ?? 0),
+    after: (anchors[i + 1] ?? length) - at,
+  }));
+}
+
+/** What to look up for a text: each clause's run, and shorter runs that end where a clause does. */
+export function candidatesOf(text: Words): { readonly print: string; readonly at: number }[] {
+  const { clauses, words } = text;
+  return clauses.flatMap((at, i) => {
+    const ends = [...clauses.slice(i + 1, i + RUN), words.length].filter(
+      (end) => end - at >= MIN_WORDS && end - at < RUN,
+    );
+    if (at + RUN <= words.length) ends.push(at + RUN);
+    return ends.map((end) => ({ print: run(text, at, end), at }));
+  });
+}
+
+export function spanOf({ words, offsets }: Words, at: number, { before, after }: Reach): Span {
+  const last = Math.min(at + after, words.length) - 1;
+  return { start: offsets[Math.max(0, at - before)] ?? 0, end: (offsets[last] ?? 0) + (words[last]?.length ?? 0) };
+}
+
+/** Whether all of `inner` stands in `outer`. */
+export const repeats = (outer: Words, inner: Words): boolean =>
+  outer.words.length >= inner.words.length && run(outer, 0, Infinity).includes(run(inner, 0, Infinity));
