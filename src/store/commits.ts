@@ -1,4 +1,4 @@
-import type { Commit } from '../gate/store.ts';
+import type { Commit, Note } from '../gate/store.ts';
 import type { Keyring } from '../text/keyring.ts';
 import { approvalRow } from './approval-row.ts';
 import { Batcher } from './batch.ts';
@@ -15,6 +15,9 @@ const REFUSED_VALUE = /^(SQLITE_(CONSTRAINT|TOOBIG|MISMATCH)|2[23]|54)/;
 const isCausedByContent = (error: unknown): boolean =>
   error instanceof Error && (error.cause instanceof RangeError || REFUSED_VALUE.test(codeOf(error.cause)));
 
+/** A commit, or notes alone. */
+type Write = Omit<Commit, 'record'> & Partial<Pick<Commit, 'record'>> & { readonly tenant: string };
+
 /** Stores the gate's commits, many to a transaction. */
 export class Commits {
   readonly #db: Database;
@@ -25,7 +28,7 @@ export class Commits {
   readonly #release;
   readonly #insertApprovals;
   readonly #addRollups;
-  readonly queue = new Batcher<Commit, boolean>((group) => this.#storeGroup(group));
+  readonly #queue = new Batcher<Write, boolean>((group) => this.#storeGroup(group));
 
   constructor(db: Database, keyring: Keyring, writer: ChainWriter, notes: Notes) {
     this.#db = db;
@@ -51,7 +54,19 @@ export class Commits {
     this.#addRollups = rollupWriter(db);
   }
 
-  async #storeGroup(group: readonly Commit[]): Promise<(commit: Commit) => boolean | Promise<boolean>> {
+  commit({ record, durable, approvals, notes, redeems }: Commit): Promise<boolean> {
+    return this.#queue.add({ tenant: record.tenant, record, durable, approvals, notes, redeems });
+  }
+
+  async remember(tenant: string, notes: readonly Note[]): Promise<void> {
+    await this.#queue.add({ tenant, record: undefined, durable: false, approvals: [], notes, redeems: [] });
+  }
+
+  settled(): Promise<void> {
+    return this.#queue.settled();
+  }
+
+  async #storeGroup(group: readonly Write[]): Promise<(commit: Write) => boolean | Promise<boolean>> {
     try {
       const stored = new Set(await this.#store(group));
       return (commit) => stored.has(commit);
@@ -62,12 +77,12 @@ export class Commits {
     }
   }
 
-  async #store(group: readonly Commit[]): Promise<readonly Commit[]> {
+  async #store(group: readonly Write[]): Promise<readonly Write[]> {
     const durable = group.some((commit) => commit.durable || commit.redeems.length > 0);
     try {
       return await this.#writer.transaction(async (session, append) => {
         const commits = await this.#redeem(session, group);
-        const records = commits.map(({ record }) => record);
+        const records = commits.map(({ record }) => record).filter((record) => record !== undefined);
         const approvals = commits.flatMap((commit) => commit.approvals);
         await append(records);
         await this.#insertApprovals(
@@ -85,18 +100,18 @@ export class Commits {
   }
 
   /** Releases approvals under their row locks. Returns the commits that got all that they asked for. */
-  async #redeem(session: Session, group: readonly Commit[]): Promise<readonly Commit[]> {
+  async #redeem(session: Session, group: readonly Write[]): Promise<readonly Write[]> {
     const wanted = group.flatMap((commit) => commit.redeems);
     if (wanted.length === 0) return group;
     const rows = await session.rows(this.#lockApproved({ ids: JSON.stringify(wanted) }));
     const now = Date.now();
     const approved = rows.filter((row) => row.status === 'approved' && row.expires_at > now);
     const tenantById = new Map(approved.map((row) => [row.id, row.tenant]));
-    const winners: Commit[] = [];
+    const winners: Write[] = [];
     for (const commit of group) {
-      const { redeems, record } = commit;
+      const { redeems, tenant } = commit;
       if (new Set(redeems).size < redeems.length) continue;
-      if (redeems.some((id) => tenantById.get(id) !== record.tenant)) continue;
+      if (redeems.some((id) => tenantById.get(id) !== tenant)) continue;
       for (const id of redeems) tenantById.delete(id);
       winners.push(commit);
     }

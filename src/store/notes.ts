@@ -1,5 +1,5 @@
 import { sql } from 'kysely';
-import type { Commit } from '../gate/store.ts';
+import type { Note } from '../gate/store.ts';
 import type { Keyring } from '../text/keyring.ts';
 import type { Database, Session } from './database.ts';
 import type { Tables } from './schema.ts';
@@ -40,16 +40,21 @@ export class Notes {
     return found;
   }
 
-  write(session: Session, commits: readonly Commit[]): Promise<void> {
+  write(session: Session, writes: readonly { tenant: string; notes: readonly Note[] }[]): Promise<void> {
     const rows = new Map<string, Tables['notes']>();
-    for (const { record, notes } of commits) {
+    for (const { tenant, notes } of writes) {
       for (const { kind, key, value, ttl } of notes) {
-        const id = this.#id(record.tenant, kind, key);
+        const id = this.#id(tenant, kind, key);
         const expires_at = ttl === undefined ? null : Math.round(Date.now() + ttl * 1000);
-        rows.set(id, { id, tenant: record.tenant, kind, value: this.#keyring.seal(`note ${id}`, value), expires_at });
+        rows.set(id, { id, tenant, kind, value: this.#keyring.seal(`note ${id}`, value), expires_at });
       }
     }
     return this.#upsert(session, inKeyOrder(rows));
+  }
+
+  async forget(session: Session, kind: string, notes: readonly { tenant: string; key: string }[]): Promise<void> {
+    const ids = JSON.stringify(notes.map(({ tenant, key }) => this.#id(tenant, kind, key)));
+    await session.rows(this.#db.build.deleteFrom('notes').where(this.#db.among('id', ids)));
   }
 
   #id(tenant: string, kind: string, key: string): string {

@@ -1,5 +1,5 @@
 import type { Action } from '../audit/action.ts';
-import type { GateStore } from '../gate/store.ts';
+import type { GateStore, Note } from '../gate/store.ts';
 import type { Keyring } from '../text/keyring.ts';
 import { Approvals } from './approvals.ts';
 import { ChainWriter } from './chains.ts';
@@ -18,6 +18,7 @@ export interface Store extends GateStore {
   readonly approvals: Approvals;
   readonly keys: Keys;
   readonly documents: Documents;
+  remember(tenant: string, notes: readonly Note[]): Promise<void>;
   /** Adds what a person or a monitor did to the chain. `details` must hold no secret. */
   recordAction(action: Action): Promise<void>;
   /** Resolves when the store takes writes. */
@@ -37,7 +38,8 @@ function assemble(db: Database, keyring: Keyring): Store {
     approvals,
     keys: new Keys(db, keyring, writer),
     documents: new Documents(db, keyring, writer),
-    commit: (commit) => commits.queue.add(commit),
+    commit: (commit) => commits.commit(commit),
+    remember: (tenant, kept) => commits.remember(tenant, kept),
     notes: (tenant, kind, keys) => notes.read(tenant, kind, keys),
     approval: (tenant, id) => approvals.get(id, { tenants: [tenant] }),
     openApprovals: (tenant, keyId, conversation, limit) => approvals.openFor(tenant, keyId, conversation, limit),
@@ -47,7 +49,7 @@ function assemble(db: Database, keyring: Keyring): Store {
     },
     ping: () => writer.touch(),
     async close() {
-      await commits.queue.settled();
+      await commits.settled();
       // If the store is down, the chain becomes free by being idle.
       await writer.release().catch(() => {});
       await db.close();
