@@ -153,7 +153,7 @@ export function references(context: z.RefinementCtx) {
     complain(path, `there is no ${what} "${word}".${suggest(word, among)}`);
   };
   const slots = (path: Path, value: unknown, among: { assets: string[]; sources: string[] }) => {
-    for (const [, group, word] of JSON.stringify(value ?? '').matchAll(/\{\{(asset|source)s\.([\w.-]+)\}\}/g)) {
+    for (const [, group, word] of JSON.stringify(value ?? '').matchAll(/\{\{(asset|source)s\.([\w.-]+)[|}]/g)) {
       known(path, `${group}`, word, group === 'asset' ? among.assets : among.sources);
     }
   };
