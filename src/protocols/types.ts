@@ -1,5 +1,5 @@
 // What an adapter does for one wire format. It reads and writes, and never decides.
-import type { Conversation, Part, ToolCall, ToolDefinition, Usage } from '../conversation/types.ts';
+import type { Conversation, Part, TextEdit, ToolCall, ToolDefinition, Usage } from '../conversation/types.ts';
 import type { SluisError } from '../errors.ts';
 import type { JsonDocument, JsonEdit } from '../text/json.ts';
 
@@ -12,11 +12,6 @@ export type ProtocolName = 'chat' | 'responses' | 'anthropic' | 'gemini';
 export type RouteKind = 'generate' | 'prepare' | 'pass' | { readonly optIn: 'files' | 'audio' | 'images' };
 
 export type Target = { readonly method: string; readonly path: string; readonly query: URLSearchParams };
-
-export type TextEdit = { readonly part: Part } & (
-  | { readonly before: string; readonly after: string }
-  | { readonly text: string }
-);
 
 export type Rewrite = {
   /** At most one per part, and only for parts with a path. */
@@ -63,8 +58,10 @@ export type Proposal = {
   readonly calls: readonly ToolCall[];
   /** Results of tools that the provider ran during this answer. */
   readonly hosted: readonly Part[];
-  /** Ids under which the provider keeps this answer, such as the response and its items. */
+  /** Ids by which a later request can refer to all so far: the response's, and a stored conversation's. */
   readonly ids: readonly string[];
+  /** What the ids of the answer's single items stand for. Each gets the answer's `repair` too. */
+  readonly items?: ReadonlyMap<string, readonly Part[]>;
   readonly model?: string;
   readonly usage?: Usage;
   /** Indexes of calls that cannot be released once the first of them is withheld. */
@@ -90,7 +87,7 @@ export type Turn = {
 };
 
 /** The ids by which a later request can refer to a composed answer, and what repairs that request. */
-export type Composed = { readonly ids: readonly string[]; readonly repair?: string };
+export type Composed = Pick<Proposal, 'ids' | 'items'> & { readonly repair?: string };
 
 /** Methods throw `UPSTREAM_INVALID` for what they cannot read. An unstreamed body is a stream of one event. */
 export interface AnswerCodec {

@@ -5,12 +5,13 @@ import type {
   JsonPath,
   Part,
   Provenance,
+  TextEdit,
   ToolCall,
   ToolDefinition,
 } from '../../conversation/types.ts';
 import { SluisError } from '../../errors.ts';
 import type { JsonEdit } from '../../text/json.ts';
-import type { Rewrite, TextEdit } from '../types.ts';
+import type { Rewrite } from '../types.ts';
 import { hostedResult } from './calls.ts';
 import { type Declared, pathsToRemove } from './declared.ts';
 import type { Fields } from './fields.ts';
