@@ -8,6 +8,7 @@ export type { Caller, Passage, Provenance, TrustClass } from './conversation/typ
 export { type ErrorCode, SluisError } from './errors.ts';
 export type { WithheldCall } from './gate/notice.ts';
 export type { GateStore } from './gate/store.ts';
+export { compile } from './library/compile.ts';
 export {
   type Authorization,
   createFirewall,

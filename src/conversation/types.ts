@@ -115,6 +115,8 @@ export type Usage = {
   readonly output_tokens: number;
   readonly cache_read_tokens?: number;
   readonly cache_write_tokens?: number;
+  /** The provider reported none, so it is reckoned from the length of the text. */
+  readonly estimated?: true;
 };
 
 export const USER_TRUST = ['authenticated', 'anonymous', 'unattended'] as const;
@@ -135,6 +137,16 @@ export type Caller = {
   readonly chat_approval?: boolean;
   /** The rollout bundle that serves this request. */
   readonly bundle?: string;
+};
+
+export const DEFAULT_CALLER: Caller = {
+  tenant: 'default',
+  application: 'default',
+  environment: 'default',
+  key_id: 'library',
+  user: null,
+  conversation_id: null,
+  user_trust: 'authenticated',
 };
 
 export const LAYERS = ['scanner', 'isolation', 'origins', 'destinations', 'confirmation', 'answers'] as const;

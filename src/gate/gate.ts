@@ -106,7 +106,7 @@ export class Gate {
       restrictions,
       reviewUrl,
       refusal: refusal?.error,
-      asked: conversation.parts,
+      asked: followed?.asked ?? parts,
       approvals: new Approvals(store, situation, id, parts, admission.approvalIds ?? []),
       recorder: new Recorder({ store, lineage: this.#lineage, route, mode, conversation: id, pinned, onRecord }),
       edits:

@@ -1,5 +1,4 @@
 // Stage 5 for one request: builds its records and commits them.
-import { randomUUID } from 'node:crypto';
 import type { DecisionRecord, Outcome, RecordedCall, RecordedItem } from '../audit/types.ts';
 import type { AnswerFinding } from '../authorize/answer/types.ts';
 import type { Situation } from '../authorize/origins/types.ts';
@@ -48,9 +47,6 @@ export type Recording = {
   readonly pinned: Readonly<Record<'tools' | 'prompt', Content & { readonly text: string }>>;
   onRecord?(record: DecisionRecord, opened: readonly Approval[]): void;
 };
-
-/** Sorts by time, so that an index on it grows at its end. */
-export const newRecordId = (): string => `rec_${Date.now().toString(16).padStart(12, '0')}${randomUUID().slice(-12)}`;
 
 function excerptOf({ text, scan }: ContextItem): string | undefined {
   const evidence = scan?.status === 'scanned' && scan.scan_result !== 'clean' ? scan.evidence[0] : undefined;

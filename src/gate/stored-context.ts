@@ -8,12 +8,19 @@ const REPAIR_TTL = 30 * 24 * 3600;
 const MAX_CHAIN = 2000;
 
 export type StoredAnswer = {
-  /** Stands for the whole conversation up to and with this answer. */
-  readonly id: string;
+  /** Each stands for all up to and with this answer. Those after the first move on with later answers. */
+  readonly ids: readonly string[];
   readonly parts: readonly Part[];
   /** Ids that stand for single items of the answer. */
   readonly items?: ReadonlyMap<string, readonly Part[]>;
   readonly repair?: string;
+};
+
+export type Followed = {
+  readonly parts: readonly Part[];
+  /** The request's own parts, with each id that moves on replaced by the answer that it stands for now. */
+  readonly asked: readonly Part[];
+  readonly repairs: ReadonlyMap<string, string>;
 };
 
 const keyOf = (store: GateStore, { tenant, key_id }: Caller, id: string) =>
@@ -44,20 +51,25 @@ export function storedNotes(store: GateStore, caller: Caller, asked: readonly Pa
   const turn = (asked.at(-1)?.turn ?? 0) + 1;
   // System text is not carried over to the next request.
   const carried = asked.filter(({ role, path }) => role !== 'system' || path?.length !== 1);
+  const {
+    ids: [id, ...moving],
+    items = new Map<string, Part[]>(),
+    repair,
+  } = answer;
+  if (id === undefined) return [];
+  const pointer = serialize([{ role: 'user', kind: 'stored', text: id, turn }]);
   return [
-    note('stored', answer.id, serialize([...carried, ...answer.parts.map((part) => ({ ...part, turn }))]), CONTENT_TTL),
-    ...[...(answer.items ?? [])].map(([id, parts]) => note('stored', id, serialize(parts), CONTENT_TTL)),
-    ...(answer.repair === undefined ? [] : [note('repair', answer.id, answer.repair, REPAIR_TTL)]),
+    note('stored', id, serialize([...carried, ...answer.parts.map((part) => ({ ...part, turn }))]), CONTENT_TTL),
+    ...moving.map((each) => note('stored', each, pointer, CONTENT_TTL)),
+    ...[...items].map(([each, parts]) => note('stored', each, serialize(parts), CONTENT_TTL)),
+    ...(repair ? [id, ...items.keys()] : []).map((each) => note('repair', each, repair ?? '', REPAIR_TTL)),
+    ...moving.map((each) => note('repair', each, repair ?? '', REPAIR_TTL)),
   ];
 }
 
 const storedIds = (parts: readonly Part[]) => parts.filter(({ kind }) => kind === 'stored').map(({ text }) => text);
 
-export async function followStored(
-  store: GateStore,
-  caller: Caller,
-  asked: readonly Part[],
-): Promise<{ readonly parts: readonly Part[]; readonly repairs: Map<string, string> }> {
+export async function followStored(store: GateStore, caller: Caller, asked: readonly Part[]): Promise<Followed> {
   const read = async (kind: string, ids: readonly string[]) => {
     const keys = ids.map((id) => keyOf(store, caller, id));
     const values = await store.notes(caller.tenant, kind, keys);
@@ -71,6 +83,10 @@ export async function followStored(
     ids = found.flatMap(([, parts]) => storedIds(parts)).filter((id) => !known.has(id));
   }
 
+  const pinned = asked.map((part) => {
+    const [only, second] = (part.kind === 'stored' && known.get(part.text)) || [];
+    return only?.kind === 'stored' && !second ? only : part;
+  });
   const parts: Part[] = [];
   const calls = new Map<string, ToolCall>();
   const expand = (list: readonly Part[]): void => {
@@ -83,5 +99,6 @@ export async function followStored(
     }
   };
   expand(asked);
-  return { parts, repairs: await read('repair', storedIds(asked)) };
+  const repairs = [...(await read('repair', storedIds(asked)))].filter(([, repair]) => repair !== '');
+  return { parts, asked: pinned, repairs: new Map(repairs) };
 }

@@ -1,5 +1,6 @@
 // One request on its way through the gate: decide, commit, and only then release.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { newRecordId } from '../audit/action.ts';
 import { createAnswerGuard } from '../authorize/answer/guard.ts';
 import type { AnswerFinding, AnswerGuard } from '../authorize/answer/types.ts';
 import { situate } from '../authorize/judge.ts';
@@ -22,7 +23,7 @@ import {
   statusOf,
   type WithheldCall,
 } from './notice.ts';
-import { type Entry, newRecordId, type Recorder, type Spend, unavailable } from './recorder.ts';
+import { type Entry, type Recorder, type Spend, unavailable } from './recorder.ts';
 import { type Checked, checkText, keepTogether, rule } from './rule.ts';
 import { isPending, outcomeOf, type Ruling } from './ruling.ts';
 import type { GateStore } from './store.ts';
@@ -65,6 +66,9 @@ export type Settlement = {
   /** In place of an answer to the client, the results to ask the model again with. */
   readonly retry?: readonly string[];
 };
+
+/** Why a request ended without an answer, with the HTTP status that says whose fault it was. */
+export type Failure = { readonly code: string; readonly status: number };
 
 type TurnParts = {
   readonly store: GateStore;
@@ -163,11 +167,7 @@ export class Turn {
   }
 
   /** Records a request that ended in an error, and released nothing. */
-  async fail(
-    error: Pick<SluisError, 'status'> & { readonly code: string },
-    rulings?: readonly Ruling[],
-    spend?: Spend,
-  ): Promise<void> {
+  async fail(error: Failure, rulings?: readonly Ruling[], spend?: Spend): Promise<void> {
     const stopped = error.code === 'UPSTREAM_INVALID' || (error.status < 500 && !error.code.startsWith('UPSTREAM'));
     await this.#commit({
       ...spend,

@@ -15,6 +15,7 @@ import type {
   TextEdit,
   ToolDefinition,
 } from '../conversation/types.ts';
+import { DEFAULT_CALLER } from '../conversation/types.ts';
 import { SluisError } from '../errors.ts';
 import { Gate, type GateOptions } from '../gate/gate.ts';
 import { MemoryStore } from '../gate/memory-store.ts';
@@ -66,16 +67,6 @@ export type Authorization = Decision & {
   readonly notice?: string;
   readonly withheld?: WithheldCall;
   readonly record_id: string;
-};
-
-export const DEFAULT_CALLER: Caller = {
-  tenant: 'default',
-  application: 'default',
-  environment: 'default',
-  key_id: 'library',
-  user: null,
-  conversation_id: null,
-  user_trust: 'authenticated',
 };
 
 export const editedText = (edit: TextEdit): string =>

@@ -1,0 +1,191 @@
+// A request in, a response out, over an injected upstream that is asked zero, one or several times.
+import type { Policy } from '../authorize/policy/types.ts';
+import type { Caller, Passage } from '../conversation/types.ts';
+import { asSluisError, SluisError } from '../errors.ts';
+import { APPROVAL_ID } from '../gate/approvals.ts';
+import type { Gate, Restrictions } from '../gate/gate.ts';
+import type { Turn } from '../gate/turn.ts';
+import type { ProtocolName, WireRequest } from '../protocols/types.ts';
+import { readPassages } from '../provenance/source.ts';
+import { inert } from '../text/inert.ts';
+import { isRecord, type JsonDocument, parseJson } from '../text/json.ts';
+import { matchesAny } from '../text/pattern.ts';
+import { decodeRequest, isEncoded, tooLarge } from './encoding.ts';
+import {
+  forwardedHeaders,
+  type HttpRequest,
+  type HttpResponse,
+  header,
+  returnedHeaders,
+  type UpstreamResponse,
+} from './http.ts';
+import { AnswerRelay, CLIENT_LEFT, type Price } from './relay.ts';
+import { ReportRelay } from './report-relay.ts';
+import type { Route } from './routes.ts';
+import { type Destination, discard, invalidAnswer, type Reached, reach, succeeded } from './upstream.ts';
+
+export const MAX_BODY_BYTES = 64 * 2 ** 20;
+/** Clients give up soon after: Node's fetch at 300 s, and Gemini CLI at 60 s without headers. */
+const MAX_HOLD_MS = 240_000;
+const MAX_UNSTREAMED_GEMINI_HOLD_MS = 50_000;
+
+export type ExchangeOptions = {
+  readonly gate: Gate;
+  readonly maxBodyBytes?: number;
+  readonly price?: Price;
+  /** For errors that come too late to be thrown. */
+  readonly onError?: (error: SluisError) => void;
+};
+
+/** What a door has found out about the sender. */
+export type Access = {
+  readonly caller: Caller;
+  readonly policy: Policy;
+  readonly restrictions?: Restrictions;
+  /** Name patterns; absent means all. */
+  readonly models?: readonly string[];
+  /** In the order in which to try them. */
+  destinations(protocol: ProtocolName, model?: string): readonly Destination[];
+};
+
+const relayed = ({ status, headers, body }: UpstreamResponse): HttpResponse => ({
+  status,
+  headers: returnedHeaders(headers),
+  body,
+});
+
+function assertModel({ models }: Access, model: string): void {
+  if (!models || matchesAny(models, model)) return;
+  throw new SluisError(
+    'FORBIDDEN',
+    `This key may not use the model "${inert(model)}". It may use: ${models.join(', ')}.`,
+  );
+}
+
+function passagesOf({ value }: JsonDocument): Passage[] | undefined {
+  if (!isRecord(value) || value.sluis === undefined) return undefined;
+  const field = value.sluis ?? {};
+  if (!isRecord(field) || Object.keys(field).some((key) => key !== 'context')) {
+    throw new SluisError('REQUEST_INVALID', 'The sluis field takes only "context", a list of passages.');
+  }
+  return readPassages(field.context ?? [], 'sluis.context');
+}
+
+/** Leaves out the providers that policy does not let see all that the context holds. */
+function cleared(destinations: readonly Destination[], { situation: { policy, items } }: Turn): readonly Destination[] {
+  const unseen = ({ provider }: Destination) => {
+    const classes = Object.hasOwn(policy.providers, provider) ? policy.providers[provider]?.trust_classes : undefined;
+    const inherent = ['model_output', 'tool_description'];
+    return (
+      classes &&
+      items.find(({ provenance: { trust_class } }) => !classes.includes(trust_class) && !inherent.includes(trust_class))
+    );
+  };
+  const left = destinations.filter((destination) => !unseen(destination));
+  const [first] = destinations;
+  if (left.length > 0 || !first) return left;
+  const problem = `Policy does not let the provider "${first.provider}" see ${unseen(first)?.provenance.trust_class} content.`;
+  throw new SluisError('REQUEST_REFUSED', `${problem} Route this model to a provider that may.`);
+}
+
+async function pass(request: HttpRequest, { protocol, target, search }: Route, access: Access): Promise<HttpResponse> {
+  if (access.models && request.method === 'POST') {
+    const isJson = request.body.subarray(0, 64).toString().trimStart().startsWith('{');
+    const { value } = isJson ? parseJson(request.body, { what: 'The request body' }) : { value: undefined };
+    const named =
+      /\/(?:models|deployments)\/([^/:]+)/.exec(target.path)?.[1] ?? (isRecord(value) ? value.model : undefined);
+    if (typeof named === 'string') assertModel(access, named);
+  }
+  const sent = { ...request, path: target.path + search, headers: forwardedHeaders(request.headers) };
+  return relayed((await reach(access.destinations(protocol.name), () => sent)).response);
+}
+
+async function respond(
+  relay: AnswerRelay,
+  reached: Reached<HttpRequest>,
+  { stream }: WireRequest,
+): Promise<HttpResponse> {
+  const { status, headers } = relayed(reached.response);
+  const chunks = relay.run(reached);
+  const { value: first = '' } = await chunks.next();
+  if (stream) return { status, headers: { ...headers, 'content-type': STREAM }, body: prepend(first, chunks) };
+  await chunks.next();
+  return { status, headers, body: first };
+}
+
+const STREAM = 'text/event-stream; charset=utf-8';
+
+async function* prepend<T>(first: T, rest: AsyncGenerator<T>): AsyncGenerator<T> {
+  try {
+    yield first;
+    yield* rest;
+  } finally {
+    await rest.return(undefined);
+  }
+}
+
+/** Throws a `SluisError` where the client should get one; `errorResponse` gives it the provider's shape. */
+export async function exchange(
+  given: HttpRequest,
+  route: Route,
+  access: Access,
+  options: ExchangeOptions,
+): Promise<HttpResponse> {
+  const { gate, maxBodyBytes = MAX_BODY_BYTES, price, onError } = options;
+  const { protocol, kind, target, search } = route;
+  const arrived = Date.now();
+  if (given.body.length > maxBodyBytes) throw tooLarge(maxBodyBytes);
+  const encoding = header(given.headers, 'content-encoding');
+  const request = isEncoded(encoding)
+    ? { ...given, body: await decodeRequest(given.body, encoding, maxBodyBytes) }
+    : given;
+  if (kind !== 'generate' && kind !== 'prepare') return pass(request, route, access);
+
+  const document = parseJson(request.body, { what: 'The request body' });
+  const wire = protocol.read(document, target);
+  const passages = passagesOf(document);
+  assertModel(access, wire.conversation.model);
+  const turn = await gate.open({
+    conversation: passages ? { ...wire.conversation, passages } : wire.conversation,
+    caller: access.caller.user === null && wire.user ? { ...access.caller, user: wire.user } : access.caller,
+    policy: access.policy,
+    restrictions: access.restrictions,
+    route: protocol.name,
+    approvalIds: header(request.headers, 'x-sluis-approval')?.match(APPROVAL_ID) ?? [],
+  });
+
+  const headers = forwardedHeaders(request.headers);
+  const rewritten = (model?: string): HttpRequest => {
+    const { edits, path } = wire.rewrite({ ...turn.edits, model: model ?? turn.edits.model });
+    if (passages) edits.push({ op: 'remove', path: ['sluis'] });
+    return { method: request.method, path: path + search, headers, body: document.edit(edits), signal: request.signal };
+  };
+  const limit = protocol.name === 'gemini' && !wire.stream ? MAX_UNSTREAMED_GEMINI_HOLD_MS : MAX_HOLD_MS;
+  const relayOptions = { turn, wire, price, onError, signal: request.signal, holdUntil: arrived + limit };
+
+  const resumed = kind === 'generate' ? await turn.resume() : undefined;
+  if (resumed) {
+    const body = await new AnswerRelay(relayOptions).compose(resumed, () => rewritten().body);
+    return { status: 200, headers: { 'content-type': wire.stream ? STREAM : 'application/json' }, body };
+  }
+
+  let reached: Reached<HttpRequest>;
+  try {
+    const routed = access.destinations(protocol.name, turn.edits.model ?? wire.conversation.model);
+    reached = await reach(gate.mode === 'report' ? routed : cleared(routed, turn), ({ model }) => rewritten(model));
+    if (wire.stream && succeeded(reached.response) && /json|html/.test(`${reached.response.headers['content-type']}`)) {
+      discard(reached.response);
+      throw invalidAnswer('is not the event stream that was asked for');
+    }
+  } catch (error) {
+    await turn.fail(request.signal?.aborted ? CLIENT_LEFT : asSluisError(error));
+    throw error;
+  }
+  const { response, destination } = reached;
+  if (!succeeded(response)) {
+    const failure = { code: `UPSTREAM_${response.status}`, status: response.status };
+    await turn.fail(failure, [], { provider: destination.provider }).catch((error) => onError?.(asSluisError(error)));
+  }
+  if (!succeeded(response) || kind === 'prepare') return relayed(response);
+  return respond(new (gate.mode === 'report' ? ReportRelay : AnswerRelay)(relayOptions), reached, wire);
+}

@@ -1,0 +1,47 @@
+import { SluisError } from '../errors.ts';
+import { PROTOCOLS } from '../protocols/index.ts';
+import type { Protocol, RouteKind, Target } from '../protocols/types.ts';
+import { inert } from '../text/inert.ts';
+import type { HttpHeaders, HttpRequest } from './http.ts';
+
+export type OptIn = Exclude<RouteKind, string>['optIn'];
+
+export type Route = {
+  readonly protocol: Protocol;
+  readonly target: Target;
+  /** The query as it came, with its question mark. */
+  readonly search: string;
+  /** Undefined when the route is refused; `protocol` then only gives the error its shape. */
+  readonly kind: RouteKind | undefined;
+};
+
+const ALL = Object.values(PROTOCOLS);
+
+/** Several providers have a `/v1/models`, so the client's own headers go first. */
+function likeliest(headers: HttpHeaders, path: string): Protocol {
+  if (headers['anthropic-version']) return PROTOCOLS.anthropic;
+  return headers['x-goog-api-key'] || path.startsWith('/v1beta/models') ? PROTOCOLS.gemini : PROTOCOLS.chat;
+}
+
+export function findRoute({ method, path: whole, headers }: Omit<HttpRequest, 'body'>): Route {
+  const mark = whole.indexOf('?');
+  const search = mark < 0 ? '' : whole.slice(mark);
+  // What is matched is what is sent, so no server can read another route into it.
+  const path = (mark < 0 ? whole : whole.slice(0, mark)).replace(/\/{2,}/g, '/').replace(/(?<=.)\/$/, '');
+  const target = { method, path, query: new URLSearchParams(search) };
+  const first = likeliest(headers, path);
+  for (const protocol of [first, ...ALL]) {
+    const kind = protocol.route(target);
+    if (kind) return { protocol, target, search, kind };
+  }
+  return { protocol: first, target, search, kind: undefined };
+}
+
+export function assertOpen({ kind, target }: Route, optIns: readonly OptIn[]): void {
+  if (typeof kind === 'string' || (kind && optIns.includes(kind.optIn))) return;
+  const remedy = kind ? ` To let it pass unread, add ${kind.optIn} to pass_routes in the configuration.` : '';
+  throw new SluisError(
+    'ROUTE_REFUSED',
+    `sluis does not inspect ${target.method} ${inert(target.path)}, so it refuses it.${remedy}`,
+  );
+}
