@@ -4,6 +4,10 @@ import type { ActionRecord } from './types.ts';
 /** The tenant of what belongs to the whole installation, such as a pruning or a key for many tenants. */
 export const ALL_TENANTS = '*';
 
+/** Says which records were pruned. It is never pruned itself, since the verifier needs it. */
+export const PRUNE_ACTION = 'audit.prune';
+export const PERMANENT = 'permanent';
+
 /** Starts with the time, so that the store's index of ids only ever grows at its end. */
 export function newRecordId(now = Date.now()): string {
   const random = randomUUID();
@@ -18,7 +22,7 @@ export const actionRecord = ({ tenant, actor, action, subject, details = {} }: A
   id: newRecordId(),
   at: new Date().toISOString(),
   tenant,
-  retention_class: 'administrative',
+  retention_class: action === PRUNE_ACTION ? PERMANENT : 'administrative',
   actor,
   action,
   subject,

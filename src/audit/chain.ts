@@ -18,11 +18,24 @@ export type Link = {
   readonly digest: string;
 };
 
+/** One record in its place in a chain. */
+export type Entry = Omit<Link, 'digest'> & {
+  readonly hash: string;
+  readonly signature?: string;
+} & (
+    | { readonly json: string }
+    /** Pruned. */
+    | { readonly digest: string }
+  );
+
 /** The end of every chain at one moment, signed. */
 export type Checkpoint = {
   readonly type: 'checkpoint';
   readonly format: 1;
   readonly at: string;
+  /** Chains are numbered from 1 to this. Null when the store's own count was tampered with. */
+  readonly chains: number | null;
+  /** Lacks a chain whose head was removed or tampered with. */
   readonly heads: readonly Head[];
   readonly signature: string;
 };
@@ -34,8 +47,10 @@ export const linkHash = (previous: string, { chain, seq, at, retention_class, di
 
 export const linkStatement = (linkHash: string): string => `sluis link 1\n${linkHash}`;
 
-export const checkpointStatement = ({ at, heads }: Pick<Checkpoint, 'at' | 'heads'>): string =>
-  ['sluis checkpoint 1', at, ...heads.map((head) => `${head.chain} ${head.seq} ${head.hash}`)].join('\n');
+export const checkpointStatement = ({ at, chains, heads }: Pick<Checkpoint, 'at' | 'chains' | 'heads'>): string =>
+  ['sluis checkpoint 1', at, String(chains), ...heads.map((head) => `${head.chain} ${head.seq} ${head.hash}`)].join(
+    '\n',
+  );
 
 export const isSigned = (publicKey: KeyObject, statement: string, signature: string): boolean =>
   verify(null, Buffer.from(statement), publicKey, Buffer.from(signature, 'base64'));
@@ -57,7 +72,15 @@ export class Signer {
     return sign(null, Buffer.from(statement), this.#privateKey).toString('base64');
   }
 
-  checkpoint(heads: readonly Head[], at = new Date().toISOString()): Checkpoint {
-    return { type: 'checkpoint', format: 1, at, heads, signature: this.sign(checkpointStatement({ at, heads })) };
+  checkpoint(chains: number | null, heads: readonly Head[]): Checkpoint {
+    const at = new Date().toISOString();
+    return {
+      type: 'checkpoint',
+      format: 1,
+      at,
+      chains,
+      heads,
+      signature: this.sign(checkpointStatement({ at, chains, heads })),
+    };
   }
 }

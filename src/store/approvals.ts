@@ -3,6 +3,7 @@ import type { Action } from '../audit/action.ts';
 import type { Approval, ApprovalChoice, ApprovalStatus } from '../gate/store.ts';
 import { shorten } from '../text/inert.ts';
 import type { Keyring } from '../text/keyring.ts';
+import { redact } from '../text/secrets.ts';
 import { approvalOf, OPEN, type StoredApproval, sealPayload, WITHOUT_PAYLOAD } from './approval-row.ts';
 import type { ChainWriter } from './chains.ts';
 import type { Database, Session } from './database.ts';
@@ -32,7 +33,7 @@ const actionOn = (approval: Approval, actor: string, verb: string, details: Acti
   details: { tool: approval.tool, record_id: approval.record_id, payload_hash: approval.payload_hash, ...details },
 });
 
-const noted = (comment: string | undefined) => comment && { comment: shorten(comment, MAX_COMMENT) };
+const noted = (comment: string | undefined) => comment && { comment: shorten(redact(comment), MAX_COMMENT) };
 
 /** Held calls as reviewers see them. Creating and redeeming one is part of a commit. */
 export class Approvals {

@@ -9,7 +9,7 @@ import type { ChainRow, RecordRow } from './schema.ts';
 import { bulkInsert, precompile } from './statements.ts';
 
 /** A chain that nobody wrote to for this long is free for a process that starts. */
-const IDLE_MS = 30_000;
+export const IDLE_MS = 30_000;
 const SIGN_EVERY_MS = 1000;
 
 // Heads and their number carry a keyed hash, which is cheap enough for every commit. Without it, whoever can write

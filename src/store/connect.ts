@@ -60,6 +60,12 @@ export async function unlock(db: Database, { data, masterKey, create = true }: S
   const meta = await readMeta(db);
   const isNew = meta.size === 0;
   if (isNew && !create) throw noStore(db.place);
+  if (meta.has('moved_to')) {
+    throw new SluisError(
+      'CONFIG_INVALID',
+      `The store at ${db.place} was moved to ${meta.get('moved_to')}. Set SLUIS_DATABASE_URL to use it there.`,
+    );
+  }
   const key = findMasterKey(data, masterKey) ?? (isNew ? createMasterKey(data) : undefined);
   if (!key) {
     throw new SluisError(

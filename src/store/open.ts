@@ -7,8 +7,13 @@ import { Commits } from './commits.ts';
 import { openDatabase, type StoreOptions, unlock } from './connect.ts';
 import type { Database } from './database.ts';
 import { Documents } from './documents.ts';
+import { Evidence } from './evidence.ts';
 import { Keys } from './keys.ts';
 import { Notes } from './notes.ts';
+import { Pruner } from './pruner.ts';
+import { Records } from './records.ts';
+import { Reports } from './reports.ts';
+import { Upkeep, type UpkeepOptions } from './upkeep.ts';
 
 export type { StoreOptions };
 
@@ -16,11 +21,17 @@ export interface Store extends GateStore {
   /** The file, or the server and database without credentials. */
   readonly place: string;
   readonly approvals: Approvals;
+  readonly records: Records;
+  readonly reports: Reports;
+  readonly evidence: Evidence;
+  readonly pruner: Pruner;
   readonly keys: Keys;
   readonly documents: Documents;
   remember(tenant: string, notes: readonly Note[]): Promise<void>;
   /** Adds what a person or a monitor did to the chain. `details` must hold no secret. */
   recordAction(action: Action): Promise<void>;
+  /** Until `close`: erases what has expired, prunes by `retention` and watches the disk. For processes that stay. */
+  startUpkeep(options: UpkeepOptions): void;
   /** Resolves when the store takes writes. */
   ping(): Promise<void>;
   /** Finishes the commits under way first. */
@@ -32,10 +43,16 @@ function assemble(db: Database, keyring: Keyring): Store {
   const notes = new Notes(db, keyring);
   const approvals = new Approvals(db, keyring, writer);
   const commits = new Commits(db, keyring, writer, notes);
+  const pruner = new Pruner(db, writer, notes);
+  const upkeep = new Upkeep(db, writer, approvals, pruner);
   return {
     place: db.place,
     keyring,
     approvals,
+    records: new Records(db),
+    reports: new Reports(db),
+    evidence: new Evidence(db, keyring, writer.signer),
+    pruner,
     keys: new Keys(db, keyring, writer),
     documents: new Documents(db, keyring, writer),
     commit: (commit) => commits.commit(commit),
@@ -47,8 +64,10 @@ function assemble(db: Database, keyring: Keyring): Store {
     async recordAction(action) {
       await writer.act(async () => [action]);
     },
+    startUpkeep: (options) => upkeep.start(options),
     ping: () => writer.touch(),
     async close() {
+      await upkeep.stop();
       await commits.settled();
       // If the store is down, the chain becomes free by being idle.
       await writer.release().catch(() => {});
