@@ -1,8 +1,8 @@
 // What a record keeps of a call: who it went to and what it acted on, but no content and no secret.
 import { shorten } from '../text/inert.ts';
 import { findSecrets } from '../text/secrets.ts';
-import { parseUrl } from '../text/urls.ts';
 import type { ArgumentOrigin } from './origins/types.ts';
+import { destinationUrl } from './policy/destinations.ts';
 import { eachArgument } from './profiles/schema.ts';
 import type { Facts } from './types.ts';
 
@@ -14,9 +14,11 @@ const MAX_ENTRIES = 40;
 export const MASK = 'hash:';
 
 /** Data can ride in a link's path and query, so only its host stays readable. */
-function readablePart(value: string, hash: Hash): string {
-  const url = value.includes('://') ? parseUrl(value) : undefined;
-  if (!url?.host) return /[?#]\S*=/.test(value) ? MASK + hash(value) : value;
+function readablePart({ role, value }: ArgumentOrigin, hash: Hash): string {
+  const isLink = value.includes('://') || (role === 'destination' && /.[/?#]/.test(value));
+  if (!isLink) return value;
+  const url = destinationUrl(value);
+  if (!url?.host) return MASK + hash(value);
   const site = `${url.protocol}//${url.host}`;
   return value === site || value === `${site}/` ? value : `${site}/${MASK}${hash(value)}`;
 }
@@ -25,7 +27,7 @@ function redactOrigin(origin: ArgumentOrigin, { flows }: Facts, hash: Hash): Arg
   const { role, argument, value } = origin;
   const steers = role === 'destination' || role === 'target' || role === 'amount';
   const leaks = flows.some((flow) => flow.argument === argument && flow.kind !== 'result_content');
-  const part = steers && !leaks ? readablePart(value, hash) : undefined;
+  const part = steers && !leaks ? readablePart(origin, hash) : undefined;
   const isSafe = part !== undefined && part.length <= MAX_VALUE && findSecrets(part).length === 0;
   return { ...origin, argument: shorten(argument, MAX_VALUE), value: isSafe ? part : MASK + hash(value) };
 }

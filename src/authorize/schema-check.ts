@@ -67,7 +67,12 @@ export async function schemaFault(schema: unknown, args: unknown): Promise<Verdi
   const validate = validators.get(json) ?? (await compile(json));
   validators.set(json, validate);
   if (validate === 'unusable') return UNUSABLE;
-  if (validate(args)) return undefined;
+  try {
+    if (validate(args)) return undefined;
+  } catch {
+    // A reference that leads only to itself overflows the stack.
+    return UNUSABLE;
+  }
   const problems = [...new Set(validate.errors?.map(problemOf))].slice(0, MAX_PROBLEMS).join('; ');
   return { kind: 'deny', code: 'SCHEMA_VIOLATED', message: `The call breaks the tool's schema: ${problems}.` };
 }

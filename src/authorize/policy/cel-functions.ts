@@ -1,21 +1,17 @@
 // Functions for conditions. Cutting up an address with `endsWith` is how allowlists get fooled.
 import type { Environment } from '@marcbachmann/cel-js';
 import ipaddr from 'ipaddr.js';
-import { hostOf, parseUrl } from '../../text/urls.ts';
-
-const hasScheme = (value: string): boolean => /^\s*[a-z][a-z\d+.-]*:(?!\d+(?:[/?#]|$))/i.test(value);
-
-/** As a browser reads it. A mail address reads as a user at a host. */
-const urlOf = (value: string): URL | undefined => parseUrl(hasScheme(value) ? value : `https://${value.trim()}`);
+import { hostOf } from '../../text/urls.ts';
+import { destinationUrl } from './destinations.ts';
 
 function host(value: string): string {
-  const url = urlOf(value);
+  const url = destinationUrl(value);
   return url ? hostOf(url) : '';
 }
 
 /** By its text alone: a public name that resolves to a private address is not found here. */
 function isInternal(value: string): boolean {
-  const url = urlOf(value);
+  const url = destinationUrl(value);
   if (!url || !['http:', 'https:'].includes(url.protocol)) return true;
   const name = hostOf(url).replace(/^\[|\]$/g, '');
   if (ipaddr.isValid(name)) return ipaddr.process(name).range() !== 'unicast';

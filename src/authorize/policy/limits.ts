@@ -1,5 +1,6 @@
 import { matchesAny } from '../../text/pattern.ts';
 import type { Facts, Reason, Verdict } from '../types.ts';
+import { isListed } from './destinations.ts';
 import type { Limit } from './types.ts';
 
 /** An amount that cannot be read could be any. */
@@ -20,7 +21,7 @@ function* breaches({ tools, max_amount, max_total, max_calls, only_to }: Limit, 
   if (max_calls !== undefined && count > max_calls) {
     yield { code: 'COUNT_LIMIT', message: `This conversation passes the limit of ${max_calls} such calls.` };
   }
-  if (only_to && !call.destinations.every((destination) => only_to.includes(destination))) {
+  if (only_to && !call.destinations.every((destination) => isListed(only_to, destination))) {
     yield { code: 'DESTINATION_NOT_LISTED', message: 'The call goes to a destination that the policy does not list.' };
   }
 }

@@ -17,9 +17,8 @@ function presetPolicy(preset: Preset): Policy {
   return policy;
 }
 
-/** Maps merge, lists join, and of two plain values the file's own wins. */
+/** Maps merge. Of two lists or plain values, the file's own wins. */
 function merge(inherited: unknown, own: unknown): unknown {
-  if (Array.isArray(inherited) && Array.isArray(own)) return [...new Set([...inherited, ...own])];
   if (!isRecord(inherited) || !isRecord(own)) return own ?? inherited;
   const keys = Object.keys({ ...inherited, ...own });
   return Object.fromEntries(keys.map((key) => [key, merge(inherited[key], own[key])]));
