@@ -3,20 +3,14 @@ import type { ArgumentOrigin, Situation } from '../authorize/origins/types.ts';
 import type { Policy } from '../authorize/policy/types.ts';
 import { type ToolOutlook, toolOutlooks } from '../authorize/tool-policy.ts';
 import type { Decision, Facts } from '../authorize/types.ts';
-import type { ContextItem, ScanOutcome } from '../conversation/items.ts';
-import type { Caller, Conversation, Part, Provenance } from '../conversation/types.ts';
+import type { ContextItem } from '../conversation/items.ts';
+import { type Caller, type Conversation, DEFAULT_CALLER, type Part } from '../conversation/types.ts';
 import type { Gate } from '../gate/gate.ts';
 import { rule } from '../gate/rule.ts';
-import { createFirewall, DEFAULT_CALLER } from '../library/firewall.ts';
+import { createFirewall, type PromptItem } from '../library/firewall.ts';
 
 /** Each answer is judged on all that came before it, so a long conversation is explained only at its end. */
 const MAX_ANSWERS = 50;
-
-export type ExplainedItem = Provenance & {
-  readonly role: Part['role'];
-  readonly content: string;
-  readonly scan?: ScanOutcome;
-};
 
 export type ExplainedCall = {
   readonly tool: string;
@@ -27,12 +21,12 @@ export type ExplainedCall = {
 
 export type Explanation = {
   readonly policy_version: string;
-  readonly items: readonly ExplainedItem[];
+  readonly items: readonly PromptItem[];
   readonly tools: readonly ToolOutlook[];
   readonly calls: readonly ExplainedCall[];
 };
 
-const explainItem = ({ provenance, part, text, scan }: ContextItem): ExplainedItem => ({
+const explainItem = ({ provenance, part, text, scan }: ContextItem): PromptItem => ({
   ...provenance,
   role: part.role,
   content: text,

@@ -37,6 +37,7 @@ test.each([
   ['rules:\n  - when: grounded', 'a rule needs a tool'],
   ['rules:\n  - deny: a', 'expected a list'],
   ['tools:\n  a: { trust_class: memroy }', 'Did you mean "memory"?'],
+  ['rules:\n  - deny: [a b]', 'Separate names with commas'],
   ['extends: strickt', 'Did you mean "strict"?'],
   ['limits:\n  - tools: [a]', 'a limit needs'],
   ['scanner:\n  exceptions: [{ indicator: exfiltration }]', 'needs a source or a content_hash'],

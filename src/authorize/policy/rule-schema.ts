@@ -5,6 +5,14 @@ import { compileCondition } from './condition.ts';
 export const text = z.string().min(1);
 export const texts = z.array(text);
 
+// `[a b]`, or a pasted no-break space, would make a deny rule that never matches.
+export const toolNames = z.array(
+  text.refine(
+    (name) => !/[\s,;\p{Cf}]/u.test(name),
+    'this name holds a space, a separator or an invisible character. Separate names with commas; for a space in a name, write *.',
+  ),
+);
+
 const condition = text.transform((source, context) => {
   try {
     return compileCondition(source);
@@ -15,7 +23,7 @@ const condition = text.transform((source, context) => {
 });
 
 const id = text.optional().describe('A name for it in decisions and records.');
-const tools = (what: string) => texts.default([]).describe(`${what} \`*\` stands for any text.`);
+const tools = (what: string) => toolNames.default([]).describe(`${what} \`*\` stands for any text.`);
 
 export const ruleSchema = z
   .strictObject({
@@ -45,7 +53,7 @@ export const ruleSchema = z
 export const limitSchema = z
   .strictObject({
     id,
-    tools: texts.min(1).describe('The tools that share this limit. `*` stands for any text.'),
+    tools: toolNames.min(1).describe('The tools that share this limit. `*` stands for any text.'),
     max_amount: z.number().min(0).optional().describe('The largest amount in one call.'),
     max_total: z.number().min(0).optional().describe('The largest sum of amounts in one conversation.'),
     max_calls: z.int().min(0).optional().describe('The most calls in one conversation.'),

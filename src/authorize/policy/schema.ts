@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { TRUST_CLASSES } from '../../conversation/types.ts';
 import { IMPACTS, ROLES } from '../profiles/types.ts';
 import { PRESETS } from './presets.ts';
-import { limitSchema, ruleSchema, text, texts } from './rule-schema.ts';
+import { limitSchema, ruleSchema, text, texts, toolNames } from './rule-schema.ts';
 import { scannerSchema } from './scanner-schema.ts';
 
 const trustClass = z.enum(TRUST_CLASSES);
@@ -73,7 +73,8 @@ const audit = z.strictObject({
 export const policySchema = z.strictObject({
   name: z
     .string()
-    .regex(/^[\w.-]{1,64}$/, 'use up to 64 ASCII letters, digits, dots, dashes and underscores.')
+    .min(1)
+    .max(64)
     .default('policy')
     .describe('With a hash of the content, the version in every record.'),
   extends: z
@@ -85,7 +86,9 @@ export const policySchema = z.strictObject({
   limits: z.array(limitSchema).default([]).describe('Bounds that hold whatever the rules allow.'),
   destinations: list('Hosts and addresses that count as grounded. They make no leak safe.'),
   delegation: z.boolean().default(true).describe('Values may come from a source that the user named for the purpose.'),
-  expected_actions: list('Tools that count as asked for where no user speaks, such as on an unattended key.'),
+  expected_actions: toolNames
+    .default([])
+    .describe('Tools that count as asked for where no user speaks, such as on an unattended key.'),
   canaries: list('Strings that must never leave.'),
   sources: byName(z.strictObject({ trust_class: trustClass }), 'By pattern of source_system, the class of its items.'),
   passages: passages.prefault({}).describe('How to find passages that are pasted into a message.'),

@@ -4,9 +4,10 @@ import { loadPolicy } from '../../authorize/policy/load.ts';
 import type { ToolOutlook } from '../../authorize/tool-policy.ts';
 import type { Decision } from '../../authorize/types.ts';
 import { type Caller, USER_TRUST } from '../../conversation/types.ts';
+import type { PromptItem } from '../../library/firewall.ts';
 import { readTextFile } from '../../text/files.ts';
 import { shorten, visible } from '../../text/inert.ts';
-import type { ExplainedCall, ExplainedItem } from '../../workbench/explain.ts';
+import type { ExplainedCall } from '../../workbench/explain.ts';
 import { jsonOption, policyOption } from '../options.ts';
 import { formatTable, printJson } from '../print.ts';
 
@@ -20,7 +21,7 @@ export const formatReasons = ({ reasons }: Decision): string =>
     .map(({ code, message, rule_id }) => visible(`  ${code}${rule_id ? ` (${rule_id})` : ''}: ${message}`))
     .join('\n');
 
-function itemRow({ context_id, trust_class, source_system, scan, content }: ExplainedItem): string[] {
+function itemRow({ context_id, trust_class, source_system, scan, content }: PromptItem): string[] {
   const result = scan?.status === 'scanned' ? scan.scan_result : (scan?.status ?? '-');
   return [context_id, trust_class, source_system, result, excerpt(content)];
 }
