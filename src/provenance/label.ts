@@ -71,12 +71,14 @@ function sourceOf(part: Part, { caller, resultClass }: Labelling): Source {
 
 function regionsOf(part: Part, labelling: Labelling, found: Set<Passage>): readonly Region[] {
   const { text, role } = part;
-  const { policy, passages } = labelling;
+  const { policy, passages, caller } = labelling;
   const declared = passages.length > 0 && part.role !== 'assistant' ? declaredRegions(text, passages, found) : [];
   if (!isAuthored(part)) return declared;
-  const relayed = role === 'user' ? relayedRegions(text) : [];
-  const instructions = role === 'user' ? instructionRegions(text) : [];
-  const echoes = labelling.echoesIn(part);
+  // These keep text in the task, which would be a gain for text that a stranger wrote.
+  const fromClient = role === 'user' && caller.user_trust === 'authenticated';
+  const relayed = fromClient ? relayedRegions(text) : [];
+  const instructions = fromClient ? instructionRegions(text) : [];
+  const echoes = role === 'user' && caller.user_trust === 'unattended' ? [] : labelling.echoesIn(part);
   const delimited = delimitedRegions(text, policy.passages.delimiters);
   const layers = [
     taggedRegions(text),

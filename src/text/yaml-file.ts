@@ -1,6 +1,6 @@
 // Reads any YAML file that users write, and says where it is wrong.
 import { closest, distance } from 'fastest-levenshtein';
-import { isMap, isNode, isScalar, LineCounter, parseDocument } from 'yaml';
+import { isAlias, isMap, isNode, isScalar, LineCounter, parseDocument, visit } from 'yaml';
 import type { z } from 'zod';
 import { type ErrorCode, messageOf, SluisError } from '../errors.ts';
 import { visible } from './inert.ts';
@@ -9,6 +9,15 @@ import { formatPath } from './json.ts';
 export type YamlSource = { readonly text: string; readonly file: string; readonly code: ErrorCode };
 
 const MAX_PROBLEMS = 10;
+
+/** What copying from a web page or a chat leaves behind, and YAML would misread or blame on something else. */
+const SLIPS = [
+  [/^```/m, 'remove the Markdown fence (```) around the file.'],
+  [/^ *(?:- +)?(?:[\w.*-]+:|-)?\u00a0/m, 'this line has a no-break space where a plain space belongs.'],
+] as const;
+
+const mustQuote = (first: string | undefined): string | undefined =>
+  first === '!' || first === '*' ? `a value that starts with ${first} must be in quotes.` : undefined;
 
 /** " Did you mean …?" when a known word is near, and otherwise the choices, if they are few. */
 export function suggest(word: string, known: readonly string[]): string {
@@ -37,7 +46,7 @@ const explain: z.core.$ZodErrorMap = (issue) => {
 /** Every problem reads `FILE:LINE:COLUMN: field: cause`. Put further checks in the schema to get their places too. */
 export function parseYamlFile<T>(schema: z.ZodType<T>, { text, file, code }: YamlSource): T {
   const lineCounter = new LineCounter();
-  const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true });
+  const document = parseDocument(text.replace(/\r(?!\n)/g, '\n'), { lineCounter, prettyErrors: false, merge: true });
   const fail = (problems: readonly (readonly [offset: number, message: string])[]): never => {
     const lines = problems.slice(0, MAX_PROBLEMS).map(([offset, message]) => {
       const { line, col } = lineCounter.linePos(offset);
@@ -53,8 +62,18 @@ export function parseYamlFile<T>(schema: z.ZodType<T>, { text, file, code }: Yam
     return path.length > 0 ? offsetOf(path.slice(0, -1)) : 0;
   };
 
+  for (const [pattern, cause] of SLIPS) {
+    const at = text.search(pattern);
+    if (at >= 0) fail([[at, cause]]);
+  }
   const [broken] = [...document.errors, ...document.warnings];
-  if (broken) fail([[broken.pos[0], broken.message]]);
+  if (broken) fail([[broken.pos[0], mustQuote(text[broken.pos[0]]) ?? broken.message]]);
+  visit(document, (_, node) => {
+    // YAML drops a lone `!`, which would turn a condition into its opposite.
+    const dangling = isAlias(node) && !node.resolve(document);
+    if (dangling || (isScalar(node) && node.tag === '!'))
+      fail([[node.range?.[0] ?? 0, `${mustQuote(dangling ? '*' : '!')}`]]);
+  });
   let value: unknown;
   try {
     value = document.toJS() ?? {};
