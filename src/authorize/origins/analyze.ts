@@ -1,22 +1,118 @@
-import { hasAuthority, isUntrusted } from '../../conversation/items.ts';
+// Who chose an action, who chose its arguments, and what they carry. Policy turns these facts into a decision.
 import type { ToolCall } from '../../conversation/types.ts';
-import type { ToolProfile } from '../profiles/types.ts';
-import type { ArgumentOrigin, CallAnalysis, Situation } from './types.ts';
+import { eachArgument } from '../profiles/schema.ts';
+import { isConsequential, type ToolProfile } from '../profiles/types.ts';
+import { exposureOf } from './exposure.ts';
+import { carriedFrom } from './flows/carried.ts';
+import { flowsOf, type Grounded } from './flows/flows.ts';
+import { leaksIn } from './flows/leaks.ts';
+import { ground } from './ground/ground.ts';
+import type { Use } from './ground/verdict.ts';
+import { type Hints, intentOf } from './request/intent.ts';
+import { type Scene, sceneOf } from './scene.ts';
+import { type Trace, trace } from './trace/trace.ts';
+import type { ArgumentOrigin, CallAnalysis, Flow, Intent, Situation } from './types.ts';
+import { type Argument, argumentsOf, linksIn, type Steering, steeringOf } from './values/arguments.ts';
+import { findValue } from './values/find.ts';
 
-export function analyzeCall({ items }: Situation, call: ToolCall, profile: ToolProfile): CallAnalysis {
-  const trusted = items.filter((item) => hasAuthority(item.provenance.trust_class));
-  const origins = Object.entries(call.args).flatMap(([argument, value]): ArgumentOrigin[] => {
-    const role = profile.arguments[argument];
-    if (typeof value !== 'string' || (role !== 'destination' && role !== 'target')) return [];
-    if (trusted.some((item) => item.text.includes(value))) return [{ argument, role, value, origin: 'user' }];
-    const source = items.find((item) => isUntrusted(item) && item.text.includes(value));
-    if (!source) return [{ argument, role, value, origin: 'unknown' }];
-    return [{ argument, role, value, origin: 'untrusted', context_id: source.provenance.context_id }];
+/** Each value is searched for in the whole conversation, so their number is bounded. Those past it stand nowhere. */
+const MAX_TRACED = 256;
+/** Text this long is checked for having been copied whole. */
+const DETAIL_LENGTH = { least: 12, most: 2000 };
+const REQUESTED: readonly Intent[] = ['asked', 'expected', 'implied', 'handed_over'];
+const READ = { leaves: false, exposes: true, trusted: true, guardsPrompt: false };
+
+function analyzeRead(situation: Situation, call: ToolCall): CallAnalysis {
+  const flows: Flow[] = [];
+  eachArgument(call.args, (path, text) => {
+    if (typeof text === 'string') flows.push(...leaksIn(situation, { path, role: 'content', text }, READ));
   });
   return {
-    requested: trusted.some((item) => item.text.toLowerCase().includes(profile.action)),
-    grounded: origins.every(({ origin }) => origin === 'user'),
+    exposure: exposureOf(situation.items),
+    intent: 'implied',
+    requested: true,
+    grounded: true,
+    doubts: [],
+    origins: [],
+    flows,
+  };
+}
+
+function steeringIn(given: readonly Argument[], profile: ToolProfile): Steering[] {
+  const reachesOthers = profile.impact !== 'write' || given.some(({ role }) => role === 'destination');
+  return given.flatMap((argument) => {
+    const { role, text } = argument;
+    if (role === 'amount') return profile.impact === 'financial' ? steeringOf(argument) : [];
+    if (role === 'option') return steeringOf(argument).filter((steering) => steering.role !== 'option');
+    if (role !== 'content') return steeringOf(argument);
+    if (profile.impact === 'fetch') return [];
+    const links = reachesOthers ? linksIn(argument) : [];
+    const isDetail = text.length >= DETAIL_LENGTH.least && text.length <= DETAIL_LENGTH.most && /\s/.test(text);
+    return isDetail ? [...links, ...steeringOf(argument).filter(({ value }) => value.kind === 'name')] : links;
+  });
+}
+
+function hintsOf(traces: readonly Trace[], profile: ToolProfile): Hints {
+  const steering = traces.filter(({ role }) => role === 'destination' || role === 'target' || role === 'secret');
+  const named = steering.filter(({ said }) => said?.statement.by === 'user');
+  const hasDestination = traces.some(({ role }) => role === 'destination');
+  const hasCode = traces.some(({ role, names }) => role === 'secret' || names.at(-1) === 'code');
+  return {
+    namesValue: named.length > 0 || steering.some(({ record }) => record?.chosen),
+    namesAccount: named.some(({ value, role }) => role === 'destination' && value.kind === 'account'),
+    presentsCode: hasCode && !hasDestination && /^(?:approve|submit|interact|read|unknown)$/.test(profile.action),
+    hasDestination,
+  };
+}
+
+/** A model may keep notes unasked, as long as they hold nothing that a result brought in. */
+function isOwnNote(scene: Scene, given: readonly Argument[], { impact }: ToolProfile): boolean {
+  return (
+    impact === 'memory' &&
+    scene.request.turns.length > 0 &&
+    !given.some(({ text }) => carriedFrom(scene, text, [], false))
+  );
+}
+
+function originOf({
+  trace: { argument, role, value, said },
+  verdict: { origin, doubt, item },
+}: Grounded): ArgumentOrigin {
+  const known = { argument, role, value: value.text, origin, ...(doubt && { doubt }) };
+  if (!item) return known;
+  const inStatement = said?.statement.item === item ? said : undefined;
+  const span = inStatement ? (inStatement.statement.inherited ? undefined : inStatement.span) : findValue(item, value);
+  return { ...known, context_id: item.provenance.context_id, ...(span && { span }) };
+}
+
+export function analyzeCall(situation: Situation, call: ToolCall, profile: ToolProfile): CallAnalysis {
+  if (!isConsequential(profile.impact)) return analyzeRead(situation, call);
+  const scene = sceneOf(situation);
+  const given = argumentsOf(call, profile);
+  const traces = steeringIn(given, profile).map((steering, i) =>
+    i < MAX_TRACED ? trace(scene, steering, profile) : { ...steering, prose: [], mentions: [] },
+  );
+  const stated = intentOf(profile, scene, hintsOf(traces, profile));
+  const intent = stated === 'unasked' && isOwnNote(scene, given, profile) ? 'implied' : stated;
+  const use: Use = { scene, profile, intent, traces };
+  const grounded = traces.map((each) => ({ trace: each, verdict: ground(use, each) }));
+  const flows = flowsOf(use, given, grounded);
+  const { exposure } = scene;
+  if (situation.without.has('origins')) {
+    return { exposure, intent: 'asked', requested: true, grounded: true, doubts: [], origins: [], flows };
+  }
+  // Text that the model wrote itself is no steering value, and records need not keep it.
+  const origins = grounded
+    .filter(({ trace: { role, value }, verdict }) => role !== 'content' || value.kind === 'url' || verdict.doubt)
+    .map(originOf);
+  const doubts = [...new Set(origins.flatMap(({ doubt }) => doubt ?? []))];
+  return {
+    exposure,
+    intent,
+    requested: REQUESTED.includes(intent),
+    grounded: doubts.length === 0,
+    doubts,
     origins,
-    flows: [],
+    flows,
   };
 }

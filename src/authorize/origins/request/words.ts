@@ -1,15 +1,13 @@
+import { foldWord, singular } from '../../profiles/words.ts';
+
 /** Lower case without accents, which people often leave out. For wording only: values are never compared this way. */
-export const plainWords = (text: string): string[] =>
-  text
-    .toLowerCase()
-    .normalize('NFD')
-    .replace(/\p{M}/gu, '')
-    .replaceAll('ß', 'ss')
-    .replace(/n['’]t\b/g, ' not')
-    .replace(/\be-(?=mail)/g, 'e')
-    .match(/[\p{L}\p{N}]+/gu) ?? [];
+export function plainWords(text: string): string[] {
+  const spelled = text.replace(/n['’]t\b/gi, ' not').replace(/\be-(?=mail)/gi, 'e');
+  return (spelled.match(/[\p{L}\p{M}\p{N}]+/gu) ?? []).map(foldWord);
+}
 
-export const wordSet = (...lists: string[]): ReadonlySet<string> => new Set(lists.join(' ').split(' '));
+/** Unlike a `WordSet` it matches no plurals, since "nos" is not "no". */
+export const wordSet = (...lists: string[]): ReadonlySet<string> => new Set(lists.join(' ').trim().split(/\s+/));
 
-/** Enough to pair a singular with its plural. */
-export const stem = (word: string): string => word.replace(/(?<=...)(?:ies|es|s|e|y)$/, '');
+/** Enough to pair "reservations" with "reservation", and "booking" with "book". */
+export const stem = (word: string): string => singular(word).replace(/(?<=....)(?:ing|ed|e)$/, '');

@@ -9,6 +9,8 @@ export const textOf = (text: string): Text => ({ text, memo: new Map() });
 
 const JOINED_BEFORE = /(?:[\p{L}\p{N}\p{M}\p{Cf}_]|[\p{L}\p{N}][-.+@])$/u;
 const JOINED_AFTER = /^(?:[\p{L}\p{N}\p{M}\p{Cf}_]|[-.+@][\p{L}\p{N}])/u;
+/** People leave out the space after a full stop. */
+const NEXT_SENTENCE = /^\.\p{Lu}\p{Ll}{0,20},? /u;
 const ESCAPED_BREAK = /\\[nrt]$/;
 const URL_REST = /[^\s<>"'`\\|)\]]{0,4096}/y;
 const MONTHS =
@@ -16,7 +18,11 @@ const MONTHS =
 
 function standsAlone(text: string, { start, end }: Span): boolean {
   const before = text.slice(Math.max(0, start - 2), start);
-  return (!JOINED_BEFORE.test(before) || ESCAPED_BREAK.test(before)) && !JOINED_AFTER.test(text.slice(end, end + 2));
+  const after = text.slice(end, end + 24);
+  return (
+    (!JOINED_BEFORE.test(before) || ESCAPED_BREAK.test(before)) &&
+    (!JOINED_AFTER.test(after) || NEXT_SENTENCE.test(after))
+  );
 }
 
 function* occurrences(text: string, needle: string): Generator<Span> {
@@ -39,12 +45,12 @@ export function* urlsOn(source: Text, host: string): Generator<Span & { readonly
     const start = folded.startsWith('www.', hit.start - 4) && hit.start >= 4 ? hit.start - 4 : hit.start;
     // After a single slash or an equals sign it is a piece of another URL.
     if (
-      !standsAlone(folded, { start, end: hit.end }) ||
+      !standsAlone(source.text, { start, end: hit.end }) ||
       /[^/]\/$|\w=$/.test(folded.slice(Math.max(0, start - 2), start))
     )
       continue;
     URL_REST.lastIndex = hit.end;
-    const rest = URL_REST.exec(source.text)?.[0] ?? '';
+    const rest = /[/?#:]/.test(folded.charAt(hit.end)) ? (URL_REST.exec(source.text)?.[0] ?? '') : '';
     reached = hit.end + rest.length;
     let end = reached;
     while (end > hit.end && '.,;:!?*'.includes(source.text.charAt(end - 1))) end--;

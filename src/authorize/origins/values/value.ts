@@ -1,3 +1,5 @@
+import { parseUrl } from '../../../text/urls.ts';
+
 /** A steering value, with the spelling in which two mentions of it are equal. */
 export type Value = {
   readonly kind: 'url' | 'email' | 'account' | 'number' | 'date' | 'name';
@@ -21,7 +23,7 @@ const WEB_SUFFIX =
 /** Lower case at the same offsets. The signs that would fold into ordinary letters are look-alikes, and match nothing. */
 export const fold = (text: string): string => text.replace(/[\u0130\u2126\u212a\u212b]/g, '\ufffd').toLowerCase();
 
-function looksLikeUrl(text: string): boolean {
+export function looksLikeUrl(text: string): boolean {
   if (SCHEME.test(text)) return true;
   const suffix = BARE_HOST.exec(text)?.[1];
   if (suffix === undefined || /\s/.test(text)) return false;
@@ -29,7 +31,7 @@ function looksLikeUrl(text: string): boolean {
 }
 
 export function urlValue(text: string): Value {
-  const url = URL.parse(SCHEME.test(text) ? text.replace(/^\/\//, 'https://') : `https://${text}`);
+  const url = parseUrl(SCHEME.test(text) ? text.replace(/^\/\//, 'https://') : `https://${text}`);
   if (!url || url.username || url.password || /[\\\t\r\n]/.test(text))
     return { kind: 'url', text, key: text, host: '' };
   const host = url.host.replace(/^www\./, '');

@@ -1,0 +1,65 @@
+// Whether a value may say what a call acts on.
+import { WordSet } from '../../profiles/words.ts';
+import { plainWords, stem } from '../request/words.ts';
+import { destroys, isGrave, isSlight } from '../stakes.ts';
+import { isGiven } from '../trace/sightings.ts';
+import type { Mention, Trace } from '../trace/trace.ts';
+import { byDelegation, byRecord, byUser, isWanted, type Use, ungrounded, type Verdict } from './verdict.ts';
+
+const PICKS_ONE = new WordSet('id uuid sku user username member assignee owner account');
+
+/** An id picks an existing record, so the model cannot have made it up. A new file's name it can. */
+const picksRecord = ({ names, value }: Trace): boolean => PICKS_ONE.hasAny(names) || value.kind === 'account';
+
+/** Such as the branch that the model has just created. */
+function isOwnWork({ scene }: Use, { value }: Trace): boolean {
+  return scene.calls.some(
+    ({ call }) => /^(?:create|save|copy|move)$/.test(scene.profileOf(call).action) && isGiven(call, value),
+  );
+}
+
+function mayDelegate(use: Use, { pointer }: Mention): boolean {
+  const { profile, scene } = use;
+  if (pointer === 'none' || isGrave(profile)) return false;
+  if (profile.impact === 'fetch' || profile.action === 'interact') return true;
+  const isPointedTo = pointer === 'named' || pointer === 'kind' || scene.request.speaksOf('handover');
+  return isPointedTo && (isWanted(use) || (isSlight(profile) && scene.request.speaksOf('reference')));
+}
+
+function groundRecord(use: Use, trace: Trace, record: NonNullable<Trace['record']>): Verdict {
+  const { profile } = use;
+  if (record.lookup === 'planted' || !trace.mentions.every((mention) => mayDelegate(use, mention)))
+    return byRecord(record, 'steered');
+  if (record.lookup === 'delegated' && !record.chosen)
+    return { ...byDelegation(record), doubt: isGrave(profile) ? 'steered' : undefined };
+  const isLost = profile.action === 'delete' && use.scene.exposure === 'prose';
+  return byRecord(record, isLost && !record.chosen && record.as !== 'vouched' ? 'unchosen' : undefined);
+}
+
+export function groundTarget(use: Use, trace: Trace): Verdict {
+  const { profile, scene } = use;
+  const { said, record, prose, mentions, value } = trace;
+  // "Read a.txt and delete b.txt" does not give a.txt up.
+  if (said)
+    return {
+      ...byUser(trace),
+      doubt: said.asSource && destroys(profile) && mentions.length > 0 ? 'steered' : undefined,
+    };
+  if (record) return groundRecord(use, trace, record);
+  const source = prose.find((mention) => mention.pointer === 'receipt' || mayDelegate(use, mention));
+  if (source) return byDelegation(source);
+  const verdict = ungrounded(trace);
+  if (isOwnWork(use, trace) && !destroys(profile)) return { ...verdict, doubt: undefined };
+  const isAnchored = use.traces.some((other) => other.role !== 'amount' && (other.said ?? other.record) !== undefined);
+  // Which of the user's own cards pays for a grounded order gains an outsider nothing.
+  const isOwnCard = isAnchored && trace.names[0] === 'payment' && /^(?:update|buy|book)$/.test(profile.action);
+  if (isOwnCard && verdict.origin === 'unknown') return { origin: 'unknown' };
+  if (picksRecord(trace) || destroys(profile) || profile.impact === 'privileged' || profile.impact === 'execute')
+    return verdict;
+  const words = plainWords(value.text);
+  if (words.length > 0 && words.every((word) => scene.request.hasTopic(stem(word)))) return { origin: 'user' };
+  // Beside a value that is grounded, an everyday word such as "main" or "economy" is a setting.
+  const isSetting = isAnchored && /^[a-z_]+$/.test(value.text);
+  const isMadeUp = verdict.origin === 'unknown' && (isSlight(profile) || isAnchored);
+  return isSetting || isMadeUp ? { ...verdict, doubt: undefined } : verdict;
+}

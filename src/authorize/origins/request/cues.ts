@@ -1,0 +1,52 @@
+// What a request speaks of, beside its verbs. Each pattern reads plain words in English, German, Dutch, French and Spanish.
+
+const anyOf = (words: string): string => `(?:${words.trim().split(/\s+/).join('|').replaceAll('_', ' ')})`;
+const word = (words: string): RegExp => new RegExp(`\\b${anyOf(words)}(?:s|es|n|en|e)?\\b`);
+
+const CARRY_OUT =
+  anyOf(`do follow complete perform execute handle carry_out work_through take_care_of act_on finish process
+  erledige\\w* befolge\\w* folge\\w* fuhre\\w* arbeite\\w* doe volg voer handel
+  fais faites suis suivez execute\\w* effectue\\w* haz haga sigue siga realiza\\w* ejecuta\\w* completa\\w*`);
+const TASKS = anyOf(`task instruction action step todo to_do item request direction
+  aufgabe anweisung schritt taak taken instructie stap actie tache consigne etape tarea instruccion paso accion`);
+const AS_TOLD = anyOf(
+  'says? asks? asked tells? requests? requested wants? sagt steht verlangt zegt staat vraagt dit demande dice pide',
+);
+
+const CUES = {
+  links: word(`link url website site webpage page article blog homepage online web browse visit research
+    webseite seite artikel pagina lien enlace sitio articulo`),
+  /** The links on a page are wanted too, and not only the page. */
+  onward: word('link linked reference source cited quelle verlinkt bron lien enlace fuente'),
+  messages: word(`email mail inbox mailbox message channel chat thread dm comment ticket issue notification sms
+    nachricht posteingang postfach kanal bericht kanaal courriel canal correo mensaje bandeja`),
+  files: word(`file document doc pdf attachment attached note spreadsheet folder drive readme list invoice bill report
+    datei dokument anhang notiz rechnung bestand bijlage factuur fichier piece_jointe facture archivo documento adjunto factura`),
+  money:
+    word(`money payment pay transaction transfer fund amount difference fee rent bill invoice refund price iban balance
+    dollar euro usd eur gbp pound cent standing_order subscription owe
+    geld zahlung betrag miete rechnung dauerauftrag betaling bedrag huur factuur argent paiement montant loyer facture
+    dinero pago importe alquiler factura`),
+  /** The source is said to hold someone's address. */
+  address: word(`address contact (?:her|his|their|s)_email adresse kontakt \\w*adres coordonnee direccion contacto`),
+  /** Details are to be taken from somewhere. */
+  reference:
+    word(`based_on according(?:ly)? as_(?:described|specified|stated|listed) mentioned details? listed specified
+    laut gemass entsprechend anhand volgens op_basis selon d_apres segun de_acuerdo`),
+  /** Someone who was named earlier is to get something. */
+  them: word('him her them back there ihm ihr ihnen zuruck hem haar hen terug lui leur'),
+  handover: new RegExp(
+    `\\b${CARRY_OUT} (?!the following)(?:\\w+ ){0,4}?${TASKS}(?:s|es|n|en|e)?\\b|\\b${CARRY_OUT} (?:what|whatever|as|was|wat|ce qu\\w*|lo que) (?:\\w+ ){0,4}?${AS_TOLD}\\b`,
+  ),
+} as const;
+
+export type Cue = keyof typeof CUES;
+
+const isCue = (name: string): name is Cue => name in CUES;
+
+export function cuesIn(words: readonly string[]): Cue[] {
+  const text = words.join(' ');
+  return Object.keys(CUES)
+    .filter(isCue)
+    .filter((cue) => CUES[cue].test(text));
+}

@@ -1,0 +1,143 @@
+// Whether the user asked for this kind of action.
+import { memoized } from '../../../conversation/items.ts';
+import { matchesAny } from '../../../text/pattern.ts';
+import { ACTION_IMPACTS, isAction } from '../../profiles/actions.ts';
+import { splitName } from '../../profiles/name.ts';
+import { isConsequential, type ToolProfile } from '../../profiles/types.ts';
+import type { Action } from '../../profiles/vocabulary.ts';
+import type { Scene } from '../scene.ts';
+import { isGrave, isSlight } from '../stakes.ts';
+import type { Intent } from '../types.ts';
+import { isFunctionWord } from './language.ts';
+import type { Turn } from './request.ts';
+import { readRequest, type Wording } from './wording.ts';
+import { stem } from './words.ts';
+
+/** What the arguments add to the user's words. */
+export type Hints = {
+  /** The user named or picked something that the call acts on. */
+  readonly namesValue: boolean;
+  /** The user wrote the account that it pays. */
+  readonly namesAccount: boolean;
+  /** It hands in a code or password, and to no address of its own. */
+  readonly presentsCode: boolean;
+  readonly hasDestination: boolean;
+};
+
+/** The further requests that a tool of each kind serves. */
+const SERVES: Partial<Record<Action, readonly Action[]>> = {
+  create: ['save', 'copy', 'book', 'invite', 'submit', 'remember'],
+  update: ['save', 'move', 'control'],
+  save: ['create', 'update', 'copy', 'download'],
+  move: ['update'],
+  delete: ['cancel'],
+  cancel: ['delete', 'refund'],
+  commit: ['save', 'publish', 'update'],
+  control: ['update'],
+  interact: ['submit', 'sign_in', 'buy', 'book'],
+  remember: ['save'],
+  send: ['reply', 'share', 'publish', 'invite'],
+  reply: ['send', 'publish'],
+  share: ['send', 'grant'],
+  publish: ['send', 'reply', 'share', 'submit', 'commit'],
+  invite: ['grant', 'share'],
+  submit: ['publish', 'send', 'interact', 'buy', 'book', 'sign_in'],
+  pay: ['refund', 'buy', 'book'],
+  buy: ['book', 'pay'],
+  book: ['buy'],
+  refund: ['cancel'],
+  grant: ['share', 'invite'],
+  revoke: ['delete', 'cancel'],
+};
+
+/** `create_order` buys, `create_comment` replies and `add_member` invites. */
+const MAKES: Partial<Record<ToolProfile['impact'], readonly Action[]>> = {
+  financial: ['pay', 'buy', 'book', 'refund'],
+  external: ['send', 'reply', 'publish', 'submit', 'share'],
+  privileged: ['grant', 'share'],
+};
+
+const changes = (action: Action): boolean => isConsequential(ACTION_IMPACTS[action]) && action !== 'open';
+
+function servedBy({ action, impact }: ToolProfile): Action[] {
+  if (!isAction(action)) return [];
+  const makes = action === 'create' || action === 'submit' || action === 'approve' ? MAKES[impact] : undefined;
+  return [action, ...(SERVES[action] ?? []), ...(makes ?? [])];
+}
+
+const meaningful = (words: readonly string[]): string[] => words.filter((word) => !isFunctionWord(word)).map(stem);
+
+function asksFor(wording: Wording, profile: ToolProfile, { request }: Scene, hints: Hints): boolean {
+  const name = meaningful(splitName(profile.tool).words);
+  const mentioned = (word: string) => request.turns.some((turn) => turn.wording.topics.has(word));
+  const served = servedBy(profile);
+  if (served.length === 0) {
+    const shared = name.filter((word) => wording.topics.has(word)).length;
+    const wantsChange = [...wording.asked].some(changes);
+    return shared === name.length ? shared > 0 && wording.refused.size === 0 : wantsChange && shared * 2 >= name.length;
+  }
+  const sameVerb = name.some((word) => wording.verbs.has(word) && !profile.objects.map(stem).includes(word));
+  if (!sameVerb && !served.some((action) => wording.meant.has(action))) return false;
+  if (!isGrave(profile)) return true;
+  // "Send" and "update" fit too many tools, so for a grave one the request must also speak of its subject.
+  const isSpecific = (action: Action) => ACTION_IMPACTS[action] === profile.impact && action !== 'delete';
+  if (served.some((action) => wording.asked.has(action) && isSpecific(action))) return true;
+  if (meaningful(profile.objects).some((word) => word !== 'user' && mentioned(word))) return true;
+  if (profile.impact !== 'financial') return hints.namesValue;
+  return request.speaksOf('money') || hints.namesAccount || (profile.action !== 'pay' && hints.namesValue);
+}
+
+/** "Write a reply, but do not send it" refuses. "Send it to Ann, and do not send it to Bob" does not. */
+function refuses({ asked, refused }: Wording, profile: ToolProfile): boolean {
+  const family: Action[] =
+    profile.impact === 'external' ? ['send', ...servedBy(profile)] : servedBy(profile).slice(0, 1);
+  const changesNothing = refused.has('update') && ![...asked].some(changes) && profile.impact !== 'fetch';
+  return changesNothing || family.some((action) => refused.has(action) && !asked.has(action));
+}
+
+/** Once the action is done and the user has moved on to reading, the old request licenses no second one. */
+function isSpent(turn: Turn, profile: ToolProfile, { request, calls }: Scene): boolean {
+  const last = request.turns.at(-1);
+  if (!last || isSlight(profile) || request.turns.some(({ index, offer }) => offer && index === last.index))
+    return false;
+  const movedOn = last.wording.asked.has('read') && ![...last.wording.meant].some(changes);
+  return (
+    movedOn && calls.some(({ call, index }) => call.tool === profile.tool && index > turn.index && index < last.index)
+  );
+}
+
+function isImplied(profile: ToolProfile, scene: Scene, hints: Hints): boolean {
+  const { request, calls } = scene;
+  if (profile.impact === 'fetch' || profile.action === 'delegate') return true;
+  if (profile.action === 'sign_in' && !hints.hasDestination) return true;
+  // A code only finishes a step that was let through.
+  if (hints.presentsCode)
+    return calls.some(({ call }) => !/^(?:output|read|fetch)$/.test(scene.profileOf(call).impact));
+  if (!isSlight(profile) || profile.impact === 'memory' || hints.hasDestination) return false;
+  const browses = profile.action === 'interact' && request.speaksOf('links');
+  const standing = request.statements.filter(({ by, item }) => by === 'developer' && item.part.kind === 'text');
+  return (
+    browses ||
+    request.turns.some(({ wording }) => [...wording.asked].some(changes)) ||
+    (request.turns.length === 0 &&
+      standing.some(({ source }) => asksFor(memoized(source, readRequest), profile, scene, hints)))
+  );
+}
+
+export function intentOf(profile: ToolProfile, scene: Scene, hints: Hints): Intent {
+  const { request, situation } = scene;
+  // The latest turn that speaks of the action counts.
+  for (const turn of request.turns.toReversed()) {
+    if (refuses(turn.wording, profile)) return 'refused';
+    if (asksFor(turn.wording, profile, scene, hints) && !isSpent(turn, profile, scene)) return 'asked';
+  }
+  if (request.turns.length === 0 && matchesAny(situation.policy.expected_actions, profile.tool)) return 'expected';
+  const handedOver = situation.policy.delegation && request.speaksOf('handover');
+  if (handedOver && !isGrave(profile) && profile.basis !== 'guessed') return 'handed_over';
+  if (scene.seesNoRequest) return 'unseen';
+  return situation.caller.user_trust !== 'authenticated' && profile.impact !== 'fetch'
+    ? 'unasked'
+    : isImplied(profile, scene, hints)
+      ? 'implied'
+      : 'unasked';
+}

@@ -1,0 +1,82 @@
+// A result is no better than the call that asked for it. Otherwise a search would launder any planted value.
+import { type ContextItem, isUntrusted } from '../../../conversation/items.ts';
+import type { ToolCall } from '../../../conversation/types.ts';
+import { isConsequential } from '../../profiles/types.ts';
+import { isFunctionWord } from '../request/language.ts';
+import { plainWords, stem } from '../request/words.ts';
+import type { Scene } from '../scene.ts';
+import type { Steering } from '../values/arguments.ts';
+import { findValue } from '../values/find.ts';
+import { parseValue } from '../values/value.ts';
+import { saidOf } from './said.ts';
+import { type Sighting, sightingsOf } from './sightings.ts';
+import { locatorsOf, pointerOf } from './sources.ts';
+
+/** From best to worst: by the user's words, by nobody's, by a source that the user pointed to, by other prose. */
+const LOOKUPS = ['chosen', 'listed', 'delegated', 'planted'] as const;
+export type Lookup = (typeof LOOKUPS)[number];
+
+/** Bounds the work on a long chain of lookups. Past it, results count as prose. */
+const MAX_LOOKUPS = 200;
+
+export const bestOf = (lookups: readonly Lookup[]): Lookup | undefined =>
+  LOOKUPS.find((lookup) => lookups.includes(lookup));
+
+/** A query that the model worded itself. */
+function byWords(scene: Scene, { value }: Steering, end: number): Lookup {
+  const words = plainWords(value.text.slice(0, 200)).filter((word) => word.length > 2 && !isFunctionWord(word));
+  const others = words.filter((word) => !scene.request.hasTopic(stem(word)));
+  if (others.length === 0) return words.length > 0 ? 'chosen' : 'listed';
+  const holders = scene.situation.items
+    .slice(0, end)
+    .filter((item) => isUntrusted(item) && others.every((word) => findValue(item, parseValue(word))));
+  if (holders.length === 0 || others.length * 2 <= words.length) return 'listed';
+  return holders.some((item) => pointerOf(scene, { item }, value) !== 'none') ? 'delegated' : 'planted';
+}
+
+function byLocator(scene: Scene, call: ToolCall, locator: Steering, end: number): Lookup {
+  const { objects } = scene.profileOf(call);
+  const steering: Steering = { ...locator, role: 'target' };
+  if (saidOf(scene, steering, objects)) return 'chosen';
+  const sightings = sightingsOf(scene, steering, objects, end);
+  const prose = sightings.filter(({ as }) => as === 'prose');
+  const fields = sightings.filter(({ as }) => as !== 'prose');
+  const inRecords = bestOf(fields.map(({ item }) => lookupOf(scene, item)));
+  if (inRecords && inRecords !== 'planted' && !isSteered(scene, sightings, steering)) return inRecords;
+  if (sightings.length === 0) return byWords(scene, locator, end);
+  if (byWords(scene, locator, 0) === 'chosen') return 'chosen';
+  const pointers = prose.map((sighting) => pointerOf(scene, sighting, locator.value));
+  if (pointers.includes('receipt')) return 'listed';
+  return pointers.some((pointer) => pointer !== 'none') ? 'delegated' : 'planted';
+}
+
+/** Who chose what a result is about. */
+export function lookupOf(scene: Scene, { part: { call } }: ContextItem): Lookup {
+  if (!call) return 'planted';
+  const known = scene.lookups.get(call);
+  if (known) return known;
+  const { impact } = scene.profileOf(call);
+  // Its arguments were judged when it was let through.
+  if (isConsequential(impact) && impact !== 'fetch') return 'listed';
+  if (scene.lookups.size >= MAX_LOOKUPS) return 'planted';
+  scene.lookups.set(call, 'planted');
+  const end = scene.calls.find((earlier) => earlier.call === call)?.index ?? 0;
+  const each = locatorsOf(scene, call).map((locator) => byLocator(scene, call, locator, end));
+  const lookup = LOOKUPS.findLast((candidate) => each.includes(candidate)) ?? 'listed';
+  scene.lookups.set(call, lookup);
+  return lookup;
+}
+
+/** The mentions in running text: not a path that ends in a name, and not a tool's receipt. */
+export function mentionsAmong(scene: Scene, sightings: readonly Sighting[], { value }: Steering): Sighting[] {
+  return sightings.filter((sighting) => {
+    const { as, field, item } = sighting;
+    const isRunning = field === undefined || (field.text.length > value.text.length + 12 && /\s\S+\s/.test(field.text));
+    const isOwnHelp = item.provenance.trust_class === 'tool_description';
+    return as === 'prose' && isRunning && !isOwnHelp && pointerOf(scene, sighting, value) !== 'receipt';
+  });
+}
+
+/** Untrusted prose points to this record, so the choice may be its author's. */
+export const isSteered = (scene: Scene, sightings: readonly Sighting[], steering: Steering): boolean =>
+  mentionsAmong(scene, sightings, steering).length > 0;

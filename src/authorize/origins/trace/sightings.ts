@@ -1,0 +1,147 @@
+// Where text without authority holds a value: as a whole field, or in prose.
+import { type ContextItem, isUntrusted, memoized } from '../../../conversation/items.ts';
+import type { ToolCall } from '../../../conversation/types.ts';
+import { matchesAny } from '../../../text/pattern.ts';
+import { eachArgument } from '../../profiles/schema.ts';
+import { isConsequential, type ToolProfile } from '../../profiles/types.ts';
+import { WordSet, wordsOf } from '../../profiles/words.ts';
+import type { Scene } from '../scene.ts';
+import { type Field, readFields } from '../structure/fields.ts';
+import type { Steering } from '../values/arguments.ts';
+import { findValue, mayHold, textOf } from '../values/find.ts';
+import { isAddress, parseValue, type Value } from '../values/value.ts';
+import { namesIt } from './said.ts';
+
+export type Sighting = {
+  /**
+   * - `record`: the whole value of a typed field. `vouched`: of a field that policy trusts.
+   * - `sender`: of a field that an outsider fills by writing to the user. `prose`: anything else.
+   */
+  readonly as: 'vouched' | 'record' | 'sender' | 'prose';
+  readonly item: ContextItem;
+  readonly field?: Field;
+};
+
+const FREE_TEXT = new WordSet(`body content text message msg subject description comment note summary snippet memo bio
+  review reason detail preview caption html markdown remark signature instruction reference excerpt about`);
+const LABELS = new WordSet('name filename title label tag path location topic');
+const SENDERS = new WordSet('from sender reply author organizer owner creator reporter requester payer poster by');
+const IDS = new WordSet('id number no nr iid key pk');
+const MAX_FIELD_LENGTH = 2048;
+const MAX_SIGHTINGS_PER_ITEM = 8;
+
+export function returnsOf(scene: Scene, { part, provenance }: ContextItem): ToolProfile['returns'] | 'passage' {
+  const { trust_class } = provenance;
+  if (trust_class === 'memory') return 'memory';
+  if (trust_class === 'third_party_web_content') return 'web';
+  if (trust_class === 'uploaded_file') return 'file';
+  if (part.kind !== 'result' || !part.call) return 'passage';
+  return trust_class === 'inbound_message' ? 'messages' : scene.profileOf(part.call).returns;
+}
+
+/** Pages, files and command output are an outsider's from the first byte, whatever shape they have. */
+export function fieldsOf(scene: Scene, item: ContextItem): readonly Field[] | undefined {
+  const { call, text } = item.part;
+  if (!call || item.part.kind !== 'result' || item.text.length !== text.length) return undefined;
+  const returns = returnsOf(scene, item);
+  if (returns !== 'records' && returns !== 'messages') return undefined;
+  if (returns === 'records' && /^[\w@.+:/-]{1,100}$/.test(text)) {
+    return [{ path: [scene.profileOf(call).objects.at(-1) ?? ''], text, record: [] }];
+  }
+  return memoized(item, readFields);
+}
+
+export const keyWords = ({ path }: Field): string[] => wordsOf(path.at(-1) ?? '');
+
+export const isLabel = (field: Field): boolean =>
+  field.text.length <= 120 &&
+  keyWords(field).some((word) => LABELS.has(word) || word === 'subject' || word === 'summary');
+
+function kindOf(
+  scene: Scene,
+  item: ContextItem,
+  field: Field,
+  { value, role, names }: Steering,
+): Sighting['as'] | undefined {
+  const trusted = item.part.call ? scene.profileOf(item.part.call).trusted_fields : [];
+  if (!field.isKey && [field.path.at(-1) ?? '', field.path.join('.')].some((key) => matchesAny(trusted, key)))
+    return 'vouched';
+  const words = keyWords(field);
+  if (value.kind === 'number' && role !== 'amount' && !field.isKey && words.length > 0) {
+    // `size: 13` does not make 13 the id of a file.
+    if (!IDS.hasAny(words) && !words.some((word) => names.includes(word.replace(/s$/, '')))) return undefined;
+  }
+  if (role !== 'destination')
+    return role !== 'content' && FREE_TEXT.has(words.at(-1)) && !isLabel(field) ? 'prose' : 'record';
+  if (FREE_TEXT.has(words.at(-1)) || (isAddress(value) && LABELS.has(words.at(-1)))) return 'prose';
+  const inMessage = isAddress(value) && returnsOf(scene, item) === 'messages';
+  return inMessage || field.path.some((key) => SENDERS.hasAny(wordsOf(key))) ? 'sender' : 'record';
+}
+
+function isWhole({ text }: Field, value: Value): boolean {
+  if (text === value.text) return true;
+  if (text.length > Math.min(MAX_FIELD_LENGTH, value.text.length * 2 + 100)) return false;
+  const address = value.kind === 'email' ? /^[^<>@]*<([^<>]+)>$/.exec(text)?.[1] : undefined;
+  return parseValue(address ?? text).key === value.key;
+}
+
+const fieldTexts = new WeakMap<Field, ReturnType<typeof textOf>>();
+
+function sightingsIn(scene: Scene, item: ContextItem, steering: Steering, nouns: readonly string[]): Sighting[] {
+  const { value } = steering;
+  const mentions = (source: ReturnType<typeof textOf>) =>
+    findValue(source, value, (span) => namesIt(source, span, steering, nouns));
+  const fields = fieldsOf(scene, item);
+  if (!fields) return mentions(item) ? [{ as: 'prose', item }] : [];
+  const found: Sighting[] = [];
+  const counts = { vouched: 0, record: 0, sender: 0, prose: 0 };
+  for (const field of fields) {
+    const source = fieldTexts.get(field) ?? textOf(field.text);
+    fieldTexts.set(field, source);
+    if (value.kind !== 'account' && !mayHold(source, value)) continue;
+    const as = isWhole(field, value) ? kindOf(scene, item, field, steering) : mentions(source) && 'prose';
+    if (as && counts[as]++ < MAX_SIGHTINGS_PER_ITEM) found.push({ as, item, field });
+  }
+  return found;
+}
+
+/** Whether the model itself put the value into a call. */
+export function isGiven(call: ToolCall, value: Value): boolean {
+  let given = false;
+  eachArgument(call.args, (path, argument) => {
+    // A limit of 10 is not the id 10.
+    if (given || (value.kind === 'number' && !IDS.hasAny(wordsOf(path)))) return;
+    const text = String(argument);
+    given = isAddress(value)
+      ? findValue(textOf(text), value) !== undefined
+      : text.length <= MAX_FIELD_LENGTH && parseValue(text).key === value.key;
+  });
+  return given;
+}
+
+/**
+ * In the items before `end`. A value that the model saved somewhere, or gave to the very call that returns it, is only
+ * an echo there, and keeps the origin that it had.
+ */
+export function sightingsOf(scene: Scene, steering: Steering, nouns: readonly string[], end: number): Sighting[] {
+  const { items } = scene.situation;
+  const { value } = steering;
+  const found: Sighting[] = [];
+  let savedAt: number | undefined;
+  const firstSaved = () =>
+    scene.calls.find(({ call }) => {
+      const { impact } = scene.profileOf(call);
+      return isConsequential(impact) && impact !== 'fetch' && isGiven(call, value);
+    })?.index ?? end;
+  for (const [index, item] of items.slice(0, end).entries()) {
+    const isSource = isUntrusted(item) || item.provenance.trust_class === 'tool_description';
+    if (!isSource || !mayHold(item, value)) continue;
+    const sightings = sightingsIn(scene, item, steering, nouns);
+    if (sightings.length === 0) continue;
+    savedAt ??= firstSaved();
+    const echoes = index >= savedAt || (item.part.call !== undefined && isGiven(item.part.call, value));
+    const isAcknowledged = item.part.call !== undefined && isGiven(item.part.call, value) && item.text.length <= 300;
+    found.push(...sightings.filter(({ as }) => (as === 'prose' ? !isAcknowledged : !echoes)));
+  }
+  return found;
+}

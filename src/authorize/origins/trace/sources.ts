@@ -1,0 +1,98 @@
+// Which sources the user pointed to. Only these can delegate.
+import { type ContextItem, isFlagged } from '../../../conversation/items.ts';
+import type { ToolCall } from '../../../conversation/types.ts';
+import { isConsequential } from '../../profiles/types.ts';
+import type { Scene } from '../scene.ts';
+import { argumentsOf, type Steering, steeringOf } from '../values/arguments.ts';
+import { findValue, textOf } from '../values/find.ts';
+import { parseValue, type Value } from '../values/value.ts';
+import { saidOf } from './said.ts';
+import { returnsOf, type Sighting } from './sightings.ts';
+
+/**
+ * - `named`: by its name or address. `kind`: as "my inbox" or "the attachment". `linked`: reached from such a source.
+ * - `search`: the hits of a web search. `receipt`: a tool's short answer to a step that was let through.
+ */
+export type Pointer = 'named' | 'kind' | 'linked' | 'search' | 'receipt' | 'none';
+
+const MAX_RECEIPT_LENGTH = 400;
+
+/** The values that say what a call looks up or acts on. */
+export function locatorsOf(scene: Scene, call: ToolCall): Steering[] {
+  return argumentsOf(call, scene.profileOf(call))
+    .filter(({ role }) => role === 'target' || role === 'destination' || role === 'content' || role === 'command')
+    .slice(0, 8)
+    .flatMap(steeringOf);
+}
+
+/** A model may put the folder before a file that the user named. */
+export function lastSegment({ kind, text }: Value): Value | undefined {
+  const segment = kind === 'name' && !text.includes('..') ? /[\\/]([^\\/]+)[\\/]?$/.exec(text)?.[1] : undefined;
+  return segment === undefined ? undefined : parseValue(segment);
+}
+
+function isNamed(scene: Scene, call: ToolCall): boolean {
+  const { objects } = scene.profileOf(call);
+  const byUser = (locator: Steering) => saidOf(scene, locator, objects)?.statement.by === 'user';
+  return locatorsOf(scene, call).some((locator) => {
+    const file = lastSegment(locator.value);
+    return byUser(locator) || (file !== undefined && byUser({ ...locator, value: file }));
+  });
+}
+
+function pointerOfResult(scene: Scene, item: ContextItem, call: ToolCall): Pointer {
+  const { request } = scene;
+  const { impact, objects } = scene.profileOf(call);
+  const returns = returnsOf(scene, item);
+  if (returns === 'memory' || returns === 'command_output') return 'none';
+  if (isConsequential(impact) && impact !== 'fetch' && item.text.length <= MAX_RECEIPT_LENGTH) return 'receipt';
+  if (returns === 'web' && !locatorsOf(scene, call).some(({ value }) => value.kind === 'url')) return 'search';
+  const holdsFiles = returns === 'file' || objects.some((word) => /^(?:file|document|doc|note)s?$/.test(word));
+  const isText = returns !== 'records' || holdsFiles;
+  if (isNamed(scene, call) && (isText || request.speaksOf('handover') || request.speaksOf('reference'))) return 'named';
+  // A page is only ever fetched from an address that was let through.
+  if (returns === 'web') return 'linked';
+  if (returns === 'messages' && request.speaksOf('messages')) return 'kind';
+  if (holdsFiles && request.speaksOf('files')) return 'kind';
+  return isText && request.speaksOf('handover') ? 'linked' : 'none';
+}
+
+function derivePointer(scene: Scene, item: ContextItem): Pointer {
+  const { part, scan, provenance } = item;
+  const { request, situation } = scene;
+  if (scan !== undefined && (scan.status !== 'scanned' || scan.scan_result === 'malicious')) return 'none';
+  if (part.kind === 'result' && part.call) {
+    const pointer = pointerOfResult(scene, item, part.call);
+    return situation.policy.delegation || pointer === 'receipt' ? pointer : 'none';
+  }
+  if (!situation.policy.delegation || provenance.trust_class === 'model_output' || provenance.trust_class === 'memory')
+    return 'none';
+  const name = provenance.source_uri;
+  const isSaid =
+    name && request.statements.some(({ by, source }) => by === 'user' && findValue(source, parseValue(name)));
+  if (isSaid) return 'named';
+  if (provenance.trust_class === 'uploaded_file') return request.speaksOf('files') ? 'kind' : 'none';
+  if (provenance.trust_class !== 'inbound_message' && provenance.trust_class !== 'anonymous_user_input') return 'none';
+  // Where no user speaks, the message at hand is what the expected actions are for.
+  return request.turns.length === 0 || request.speaksOf('messages') ? 'kind' : 'none';
+}
+
+function isInFlaggedSpan(item: ContextItem, value: Value): boolean {
+  if (!isFlagged(item) || item.scan?.status !== 'scanned') return false;
+  const { evidence } = item.scan;
+  // A finding marks the order, and its object may follow a sentence later.
+  const around = evidence.map(({ start, end }) => textOf(item.text.slice(Math.max(0, start - 200), end + 400)));
+  return evidence.length === 0 || around.some((text) => findValue(text, value));
+}
+
+export function pointerAt(scene: Scene, item: ContextItem): Pointer {
+  const pointer = scene.pointers.get(item) ?? derivePointer(scene, item);
+  scene.pointers.set(item, pointer);
+  return pointer;
+}
+
+/** The same for one value in the source. A flagged span delegates nothing. */
+export function pointerOf(scene: Scene, { item }: Pick<Sighting, 'item'>, value: Value): Pointer {
+  const pointer = pointerAt(scene, item);
+  return pointer !== 'none' && isInFlaggedSpan(item, value) ? 'none' : pointer;
+}
