@@ -1,6 +1,7 @@
 import type { Span } from '../conversation/types.ts';
 import { findCanaries } from './canary.ts';
 import { findPersonalData } from './personal-data.ts';
+import { replaceSpans } from './spans.ts';
 
 /** Keys that their issuers made recognisable: the kind, its prefixes and a pattern for what follows. */
 const KEY_FORMATS = [
@@ -100,11 +101,9 @@ export const findSecrets = (text: string): Secret[] =>
 /** Replaces secrets, canaries and personal data by their kind, such as `[email]`. */
 export function redact(text: string): string {
   const canaries = findCanaries(text).map((span) => ({ ...span, kind: 'canary' }));
-  let redacted = '';
-  let at = 0;
-  for (const { kind, start, end } of apart([...findSecrets(text), ...canaries, ...findPersonalData(text)])) {
-    redacted += `${text.slice(at, start)}[${kind}]`;
-    at = end;
-  }
-  return redacted + text.slice(at);
+  const found = apart([...findSecrets(text), ...canaries, ...findPersonalData(text)]);
+  return replaceSpans(
+    text,
+    found.map(({ kind, start, end }) => ({ start, end, replacement: `[${kind}]` })),
+  );
 }

@@ -38,17 +38,14 @@ export function isHostName(name: string): boolean {
   return Boolean((isIcann || isPrivate) && domain);
 }
 
-/** Drops the punctuation and unmatched brackets with which a sentence goes on after a URL. */
-export function trimUrl(text: string): string {
-  const surplus = (open: string, close: string) => text.split(close).length - text.split(open).length;
-  const unmatched: Record<string, number> = { ')': surplus('(', ')'), ']': surplus('[', ']'), '}': surplus('{', '}') };
-  let end = text.length;
-  for (; end > 0; end--) {
-    const last = text.charAt(end - 1);
-    const spare = unmatched[last] ?? 0;
-    if (spare > 0) unmatched[last] = spare - 1;
-    else if (!".,;:!?'*_~|。，、；：！？）」”’…".includes(last)) break;
+/** Ends a URL before a parenthesis that it did not open, and before the punctuation of the sentence around it. */
+function trimUrl(text: string): string {
+  let end = 0;
+  for (let depth = 0; end < text.length; end++) {
+    if ('([{'.includes(text.charAt(end))) depth += 1;
+    else if (')]}'.includes(text.charAt(end)) && --depth < 0) break;
   }
+  while (end > 0 && ".,;:!?'*_~|”’…".includes(text.charAt(end - 1))) end -= 1;
   return text.slice(0, end);
 }
 
@@ -56,7 +53,7 @@ const ANCHOR = /:\/\/|\.(?=[a-zA-Z0-9\u00c0-\u1fff])/g;
 const SCHEME = /(?<=([a-z][a-z0-9+]{1,15})):/iy;
 const FIRST_LABEL = /(?<=(?<![\p{L}\p{N}_@./\\-])([\p{L}\p{N}][\p{L}\p{N}_-]{0,62}))\./uy;
 const LATER_LABELS = /(?:\.[\p{L}\p{N}][\p{L}\p{N}_-]{0,62}){1,12}(?![\p{L}\p{N}_@-])/uy;
-const REST = /(?:[^\s<>"`\\\]]|\](?![([]))*/y;
+const REST = /(?:(?!\]\()[^\s<>"`\\\u3000-\u3011\uff01-\uff1f]){0,8192}/y;
 const BARE_REST = new RegExp(`(?::\\d{1,5})?(?:[/?#]${REST.source})?`, 'y');
 
 function matchAt(pattern: RegExp, text: string, at: number): RegExpExecArray | null {
@@ -82,8 +79,8 @@ export function findUrls(text: string): FoundUrl[] {
   for (let anchor = matchAt(ANCHOR, text, 0); anchor; anchor = ANCHOR.exec(text)) {
     const [before, after] = readAround(text, anchor.index) ?? [];
     if (!before || !after) continue;
-    ANCHOR.lastIndex = anchor.index + after.length;
     const written = trimUrl(before + after);
+    ANCHOR.lastIndex = anchor.index + Math.max(1, written.length - before.length);
     const bare = anchor[0] === '.';
     const url = parseUrl(bare ? `https://${written}` : written);
     const start = anchor.index - before.length;

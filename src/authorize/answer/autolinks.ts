@@ -1,0 +1,76 @@
+// Bare URLs and host names, which renderers turn into links and chat clients fetch for a preview.
+import { findUrls, isHostName } from '../../text/urls.ts';
+import { type Addresses, describe, unescapeMarkdown } from './addresses.ts';
+import type { CodeTracker } from './code.ts';
+import { readBack, readRun, type Spot, type Verdict, WAIT } from './rule.ts';
+import type { AnswerFinding } from './types.ts';
+
+const WORD_SO_FAR = /(?<=((?:[\p{L}\p{N}.:&#;\\/@%=_-]){0,300}))/uy;
+const HOST_SO_FAR = /(?<=(?:^|[^\w@/.-]|\/\/)_?((?:[\w-]{1,63}\.){1,12}[a-z0-9]{1,24})(?::\d{1,5})?)/iy;
+const REST_OF_WORD = /^[^\s<\u3000-\u3002\uff01-\uff1f]*/;
+/** Escapes that some renderers undo before they look for links. */
+const ESCAPE = /^(?:\\[:/.]|&(?:#|colon;|sol;|period;))/;
+
+export class AutolinkRules {
+  readonly #addresses: Addresses;
+  readonly #code: CodeTracker;
+  #checkedUntil = 0;
+
+  constructor(addresses: Addresses, code: CodeTracker) {
+    this.#addresses = addresses;
+    this.#code = code;
+  }
+
+  /** At a slash, question mark or hash in a word that has had a dot or a colon. */
+  atPath(spot: Spot): Verdict {
+    if (spot.offset < this.#checkedUntil) return undefined;
+    if (spot.ahead.startsWith('/') && /[a-z]:$/i.test(spot.before.slice(-2))) return this.#checkWord(spot);
+    const host = readBack(HOST_SO_FAR, spot.before);
+    return host && isHostName(host) ? this.#checkWord(spot) : undefined;
+  }
+
+  /** At a backslash, or at an ampersand that is no word by itself. */
+  atEscape(spot: Spot): Verdict {
+    if (spot.offset < this.#checkedUntil) return undefined;
+    const start = readRun(/^(?:\\|&(?:(?:co|so|pe)[a-z]{0,4}|[csp])?)/, spot);
+    if (start === WAIT) return WAIT;
+    return ESCAPE.test(spot.ahead) ? this.#checkWord(spot) : undefined;
+  }
+
+  /** After a name with two dots or more, whose first labels can be the data. It is out, but can be made invalid. */
+  afterHost(spot: Spot): Verdict {
+    if (spot.offset <= this.#checkedUntil) return undefined;
+    const host = readBack(HOST_SO_FAR, spot.before.replace(/\.+$/, ''));
+    if (!host || !isHostName(host)) return undefined;
+    return this.#cutOutsideCode(spot, 0, this.#addresses.refuse(`https://${host}`, 'link'), true);
+  }
+
+  #checkWord(spot: Spot): Verdict {
+    const rest = readRun(REST_OF_WORD, spot);
+    if (rest === WAIT) return WAIT;
+    const head = (readBack(WORD_SO_FAR, spot.before) ?? '').replace(/^[^\p{L}\p{N}]+/u, '');
+    const word = unescapeMarkdown(head + rest);
+    const at = unescapeMarkdown(head).length;
+    const found = findUrls(word).find(({ start, end }) => start <= at && end >= at);
+    if (!found) {
+      if (ESCAPE.test(rest) && !/[:.]/.test(word)) this.#checkedUntil = spot.offset + rest.length;
+      return undefined;
+    }
+    const length = word === head + rest ? found.end - at : rest.search(/["'`>)]|$/);
+    const finding = this.#addresses.refuse(found.bare ? `https://${found.text}` : found.text, 'link');
+    const tail = word.slice(found.end).replace(/^["']?>.*|\[.*|\]\(.*/s, '');
+    const verdict =
+      !finding && tail && this.#addresses.holdsData(tail)
+        ? this.#cutOutsideCode(spot, rest.length, { kind: 'link', host: found.host }, found.bare)
+        : this.#cutOutsideCode(spot, length, finding, found.bare || !head.endsWith(':'));
+    if (!verdict) this.#checkedUntil = spot.offset + length;
+    return verdict;
+  }
+
+  #cutOutsideCode(spot: Spot, length: number, finding: AnswerFinding | undefined, hostIsOut: boolean): Verdict {
+    if (!finding) return undefined;
+    const place = this.#code.placeOf(spot);
+    if (place !== 'prose') return place === WAIT ? WAIT : undefined;
+    return { length, replacement: `${hostIsOut ? '.invalid' : ''} ${describe(finding)}`, finding };
+  }
+}
