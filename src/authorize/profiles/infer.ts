@@ -1,43 +1,88 @@
-import { ACTION_IMPACTS, type Action } from './actions.ts';
-import { type Name, type Verb, verbsOf } from './name.ts';
-import { ACCESS, FILES, MEMORY, MESSAGES, MONEY, SECRETS, SHELLS, WEB } from './nouns.ts';
-import type { Parameter } from './schema.ts';
-import { IMPACTS, type Impact, type ToolProfile } from './types.ts';
-import { WordSet, wordsOf } from './words.ts';
+import { type Effect, effectOf, graver, UNKNOWN } from './effect.ts';
+import { type Known, knownTool } from './known.ts';
+import { type Verb, verbsOf } from './name.ts';
+import { DEVICES, FILES, MEMORY, MESSAGES, SHELLS, WEB } from './nouns.ts';
+import { effectOfOperation, selectorOf } from './selector.ts';
+import { type Tool, takes } from './tool.ts';
+import type { Selector, ToolProfile } from './types.ts';
+import { effectOfVerb, URL_KEYS } from './verb-effect.ts';
+import { singular, WordSet } from './words.ts';
 
-export type Effect = { readonly impact: Impact; readonly action: Action | 'unknown' };
-
-export const UNKNOWN: Effect = { impact: 'external', action: 'unknown' };
-
-export const effectOf = (action: Action): Effect => ({ impact: ACTION_IMPACTS[action], action });
-
-export const graver = (first: Effect, second: Effect): Effect =>
-  IMPACTS.indexOf(second.impact) > IMPACTS.indexOf(first.impact) ? second : first;
+type Inferred = Known & Pick<ToolProfile, 'objects' | 'returns'>;
 
 const CARRIED = new WordSet('body content recipient amount text message');
+const COMMAND_KEYS = new WordSet('command cmd script javascript js');
+const CODE_KEYS = new WordSet('code function expression');
+/** Verbs that leave the real one to an argument. */
+const VAGUE_VERBS = new WordSet('manage run execute exec perform do call invoke use handle request make control');
+const LISTING = new WordSet('list search find count');
 
-function effectOfVerb({ actions: [action] }: Verb, objects: readonly string[]): Effect {
-  if (!action) return UNKNOWN;
-  if (action === 'read') return SECRETS.hasAny(objects) ? { impact: 'privileged', action } : effectOf(action);
-  if (MONEY.hasAny(objects)) return { impact: 'financial', action: action === 'send' ? 'pay' : action };
-  return ACCESS.hasAny(objects) ? { impact: 'privileged', action } : effectOf(action);
+function carries(tool: Tool): boolean {
+  const last = tool.words.at(-1);
+  // `post_status` takes the status, and `book_view` with a `view_id` acts on the view.
+  const takesLast = tool.parameters.some(({ words }) => words[0] === last && (words.length === 1 || words[1] === 'id'));
+  const addressed = tool.parameters.some(({ path }) => /^to(?:\[\])?$/.test(path));
+  return takes(tool, CARRIED) || ((takesLast || addressed) && tool.words.length > 1 && last !== 'query');
 }
 
-function returnsOf(impact: Impact, words: readonly string[]): ToolProfile['returns'] {
+/** A name such as `search.web` has its verb in the namespace. An MCP server's name says nothing about one tool. */
+function findVerbs(tool: Tool, fullName: string): readonly Verb[] {
+  const own = verbsOf(tool.words, carries(tool));
+  const onlyNoun = own.length === 0 && tool.words.length === 1 && !fullName.includes('__');
+  return onlyNoun && tool.namespace.length > 0 ? verbsOf(tool.all, carries(tool)) : own;
+}
+
+function gravestChoice(tool: Tool, selector: Selector, objects: readonly string[]): Effect {
+  if (selector.kind === 'method') return effectOf('submit');
+  if (selector.kind === 'sql') return effectOf('update');
+  const choices = tool.parameters.find(({ path }) => path === selector.path)?.choices ?? [];
+  const effects = choices.map((choice) => effectOfOperation(choice, objects));
+  return effects.length > 0 ? effects.reduce(graver) : UNKNOWN;
+}
+
+function withoutVerb(tool: Tool): Effect {
+  if (SHELLS.hasAny(tool.words) || takes(tool, COMMAND_KEYS)) return effectOf('run');
+  return DEVICES.has(tool.words.at(-1)) ? effectOf('control') : UNKNOWN;
+}
+
+function fromParameters(effect: Effect, verbs: readonly Verb[], tool: Tool): Effect {
+  const sendsCommand = effect.impact === 'read' || effect.action === 'send' || effect.action === 'control';
+  if (sendsCommand && tool.parameters.some(({ path, choices }) => COMMAND_KEYS.has(path) && choices.length === 0)) {
+    return effectOf('run');
+  }
+  if (effect.action === 'unknown' && takes(tool, CODE_KEYS)) return effectOf('run');
+  const [first] = tool.parameters;
+  const opens = first && URL_KEYS.has(first.path.replace('[]', '')) && !LISTING.has(verbs[0]?.word);
+  const named = takes(tool, URL_KEYS) && WEB.hasAny(tool.words) && !LISTING.has(verbs[0]?.word);
+  return effect.impact === 'read' && (opens || named) ? effectOf('open') : effect;
+}
+
+function returnsOf({ impact }: Effect, { all, words }: Tool, verbs: readonly Verb[]): ToolProfile['returns'] {
   if (impact === 'execute') return 'command_output';
-  if (impact === 'fetch' || WEB.hasAny(words)) return 'web';
-  if (MEMORY.hasAny(words)) return 'memory';
-  if (MESSAGES.hasAny(words)) return 'messages';
-  return FILES.hasAny(words) && words.includes('read') ? 'file' : 'records';
+  if (impact === 'fetch' || WEB.hasAny(all)) return 'web';
+  if (MEMORY.hasAny(all) || impact === 'memory' || words.includes('recall')) return 'memory';
+  if (MESSAGES.hasAny(all) && !words.some((word) => /^(?:user|channel|contact|label|member)$/.test(singular(word)))) {
+    return 'messages';
+  }
+  const opensOne = verbs.some(({ word }) => /^(?:read|cat|open|view|load|extract)$/.test(word));
+  return impact === 'read' && FILES.hasAny(all) && (opensOne || /^contents?$/.test(words.at(-1) ?? ''))
+    ? 'file'
+    : 'records';
 }
 
-export function infer(name: Name, parameters: readonly Parameter[]) {
-  const carries = parameters.some(({ path }) => CARRIED.has(wordsOf(path).at(-1)));
-  const verbs = verbsOf(name.words, carries);
-  const all = [...name.namespace, ...name.words];
-  const objects = all.filter((word) => !verbs.some((verb) => verb.word === word));
-  const effects = verbs.map((verb) => effectOfVerb(verb, objects));
-  const fallback = SHELLS.hasAny(all) ? effectOf('run') : UNKNOWN;
-  const effect = effects.length > 0 ? effects.reduce(graver) : fallback;
-  return { ...effect, objects, returns: returnsOf(effect.impact, all) };
+export function infer(tool: Tool, fullName: string): Inferred {
+  const verbs = findVerbs(tool, fullName);
+  const objects = tool.all.filter((word) => !verbs.some((verb) => verb.word === word));
+  const known = knownTool(tool);
+  if (known) return { objects, returns: returnsOf(known, tool, verbs), ...known };
+
+  const selector = selectorOf(
+    tool,
+    verbs.every(({ word }) => word === '' || VAGUE_VERBS.has(word)),
+  );
+  const effects = verbs.map((verb) => effectOfVerb(verb, objects, tool));
+  const named = effects.length > 0 ? effects.reduce(graver) : withoutVerb(tool);
+  const effect = selector ? gravestChoice(tool, selector, objects) : fromParameters(named, verbs, tool);
+  const returns = selector?.kind === 'method' ? 'web' : returnsOf(effect, tool, verbs);
+  return { ...effect, objects, returns, ...(selector && { selector }) };
 }

@@ -1,7 +1,8 @@
+// Finds the verbs in a tool's name.
 import type { Action } from './actions.ts';
-import { ALSO_NOUNS, CONJUNCTIONS, REPORTS } from './nouns.ts';
+import { ALSO_NOUNS, REPORTS, STATES } from './nouns.ts';
 import { verbActions } from './vocabulary.ts';
-import { wordsOf } from './words.ts';
+import { WordSet, wordsOf } from './words.ts';
 
 export type Verb = {
   readonly word: string;
@@ -16,16 +17,27 @@ export type Name = {
   readonly namespace: readonly string[];
 };
 
-export function splitName(name: string): Name {
-  const segments = name.split(/__|[./:]/).filter((segment) => segment !== '');
-  const own = segments.pop() ?? '';
-  const namespace = segments.flatMap(wordsOf).filter((word) => word !== 'mcp' && word !== 'functions');
-  return { own, words: wordsOf(own), namespace };
-}
-
 type Placed = Verb & { readonly at: number };
 
-const PHRASAL = /^(?:(?:log|sign)(?:in|out|on|up)|check(?:out|in)|lookup|setup|backup|shutdown|rollback|handoff)$/;
+const PHRASAL = /^(?:(?:log|sign)(?:in|out|on|up)|check(?:out|in)|lookup|setup|backup|shutdown|rollback|handoff|goto)$/;
+const RUN_TOGETHER =
+  /^(get|list|read|search|send|create|delete|update|write)(mail|email|file|message|user|event|order|weather|time|web|doc)(s?)$/;
+const CONJUNCTIONS = new WordSet('and or then und en et y');
+/** Hardly ever nouns, so they count even after a verb that reads. */
+const ALWAYS_VERBS = new WordSet(
+  'delete remove replace write send create modify edit execute pay destroy erase cancel',
+);
+/** Verbs that only introduce another, as in `run_search`. */
+const LIGHT_VERBS = new WordSet('run do perform execute start');
+const REPORT: Verb = { word: '', actions: ['read'] };
+
+export function splitName(name: string): Name {
+  const segments = name.split(/__|[./:]/).filter((segment) => /\p{L}/u.test(segment));
+  const own = segments.pop() ?? '';
+  const namespace = segments.flatMap(wordsOf).filter((word) => word !== 'mcp' && word !== 'functions');
+  const words = wordsOf(own).flatMap((word) => word.replace(RUN_TOGETHER, '$1 $2$3').split(' '));
+  return { own, words, namespace };
+}
 
 const reads = ({ actions }: Verb): boolean => actions[0] === 'read';
 
@@ -38,27 +50,44 @@ function verbsIn(words: readonly string[], language: 'english' | 'other'): Place
   });
 }
 
+/** After a verb that reads, another one mostly names what is read: `list_deploy_keys`, `get_send_status`. */
+function afterReading(first: Placed, plain: readonly Placed[], words: readonly string[]): Placed[] {
+  const last = words.length - 1;
+  const mayBeNoun = ALSO_NOUNS.has(first.word) || first.word === 'search';
+  return plain.filter(({ word, at, actions }) =>
+    at === last && mayBeNoun ? actions.length > 0 : ALWAYS_VERBS.has(word) && !REPORTS.has(words[last]),
+  );
+}
+
 /**
  * The verbs that say what a tool does: one, or more in a name such as `get_and_delete`. `carries` says that the
  * tool takes something to send or store, which settles a name such as `email_list` or `post_status`.
  */
 export function verbsOf(words: readonly string[], carries: boolean): readonly Verb[] {
   const english = verbsIn(words, 'english');
-  const verbs = english.length > 0 ? english : verbsIn(words, 'other');
-  const plain = verbs.filter(({ word }) => !ALSO_NOUNS.has(word));
-  const [first] = verbs;
-  const endsInReport = REPORTS.has(words.at(-1)) && !carries;
-  const report: Verb = { word: '', actions: ['read'] };
-  if (!first) return endsInReport ? [report] : [];
+  // A short foreign word is too often an English one as well.
+  const verbs = english.length > 0 ? english : verbsIn(words, 'other').filter(({ word }) => word.length > 3);
+  const [first, second] = verbs;
+  const last = words.at(-1);
+  if (!first) return REPORTS.has(last) && !carries ? [REPORT] : [];
 
-  const joined = verbs.filter(({ at }) => CONJUNCTIONS.has(words[at - 1]));
-  if (reads(first)) {
-    // In `get_delete_status` the second verb only names what is reported on.
-    const acting = plain.filter(({ at, actions }) => actions.length > 0 && (at === words.length - 1 || !endsInReport));
-    return [first, ...joined, ...acting];
+  const joined = joinedVerbs(words, verbs);
+  const plain = verbs.filter(({ word }) => !ALSO_NOUNS.has(word));
+  if (reads(first)) return [first, ...joined, ...afterReading(first, plain, words)];
+  if (LIGHT_VERBS.has(first.word) && second?.word === 'search') return [second, ...joined];
+  const [main] = plain;
+  if (main && reads(main) && (!carries || main.at === words.length - 1 || main.word === 'get')) {
+    return [main, ...joined, ...afterReading(main, plain, words)];
   }
-  if (plain.length > 0 && (plain[0] === first || !carries || !plain.every(reads))) return [...plain, ...joined];
-  const reading = verbs.find(reads);
-  if (reading && !carries && joined.length === 0) return [reading];
-  return endsInReport && joined.length === 0 ? [report] : [first, ...joined];
+  if (main && !reads(main)) return [main.actions.length > 0 || main.at === 0 ? main : first, ...joined];
+  if (carries || joined.length > 0) return [first, ...joined];
+  const reading = verbs.find(({ word }) => word === 'list' || word === last);
+  if (reading && reads(reading)) return [reading];
+  const onlyNamesReport = first.at === words.length - 1 && REPORTS.has(last);
+  return STATES.has(last) || onlyNamesReport ? [REPORT] : [first];
+}
+
+/** What follows `and` or `or` is another verb, unless it is plainly a second noun: `list_posts_and_comments`. */
+function joinedVerbs(words: readonly string[], verbs: readonly Placed[]): Placed[] {
+  return verbs.filter(({ at }) => CONJUNCTIONS.has(words[at - 1]) && !words.slice(0, at).includes('by'));
 }

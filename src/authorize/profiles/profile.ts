@@ -1,41 +1,66 @@
-import type { ToolCall, ToolDefinition } from '../../conversation/types.ts';
+import { LRUCache } from 'lru-cache';
+import type { ToolDefinition } from '../../conversation/types.ts';
 import { matchesPattern } from '../../text/pattern.ts';
 import type { Policy } from '../policy/types.ts';
 import { infer } from './infer.ts';
-import { splitName } from './name.ts';
-import { inferRole, isUrl } from './roles.ts';
-import { eachArgument, parametersOf } from './schema.ts';
+import { inferRole } from './roles.ts';
+import { parametersOf } from './schema.ts';
+import { toolOf } from './tool.ts';
 import type { ToolOverride, ToolProfile } from './types.ts';
 
+export { profileCall } from './call.ts';
 export { roleOf } from './roles.ts';
 
-export function profileTool(definition: ToolDefinition, overrides: Policy['tools']): ToolProfile {
-  const override: ToolOverride = {};
-  for (const [pattern, entry] of Object.entries(overrides)) {
-    if (matchesPattern(pattern, definition.name)) Object.assign(override, entry);
-  }
-  const parameters = parametersOf(definition.schema);
-  const inferred = infer(splitName(definition.name), parameters);
+/** In characters of names and schemas, for each policy. */
+const CACHE_SIZE = 4_000_000;
+
+const caches = new WeakMap<Policy['tools'], LRUCache<string, ToolProfile>>();
+
+/** All entries that match apply. The exact name wins, and otherwise the longer pattern. */
+function overrideFor(name: string, overrides: Policy['tools']): ToolOverride {
+  const rank = (pattern: string) => (pattern === name ? Number.MAX_SAFE_INTEGER : pattern.length);
+  const patterns = Object.keys(overrides).filter((pattern) => matchesPattern(pattern, name));
+  const entries = patterns.sort((first, second) => rank(first) - rank(second)).map((pattern) => overrides[pattern]);
+  const roles = Object.assign({}, ...entries.map((entry) => entry?.arguments));
+  return Object.assign({}, ...entries, { arguments: roles });
+}
+
+function buildProfile({ name, schema }: ToolDefinition, override: ToolOverride): ToolProfile {
+  const parameters = parametersOf(schema);
+  const inferred = infer(toolOf(name, parameters), name);
   const impact = override.impact ?? inferred.impact;
+  const selector = override.impact ? undefined : inferred.selector;
   const roles = Object.fromEntries(parameters.map((parameter) => [parameter.path, inferRole(parameter, impact)]));
   return {
-    tool: definition.name,
+    tool: name,
     impact,
     action: override.action ?? inferred.action,
     objects: inferred.objects,
-    arguments: { ...roles, ...override.arguments },
+    arguments: {
+      ...inferred.arguments,
+      ...roles,
+      ...(selector?.kind === 'sql' && { [selector.path]: 'command' }),
+      ...override.arguments,
+    },
     returns: override.returns ?? inferred.returns,
     trusted_fields: override.trusted_fields ?? [],
     basis: override.impact ? 'policy' : inferred.action === 'unknown' ? 'guessed' : 'inferred',
+    ...(selector && { selector }),
   };
 }
 
-export function profileCall(profile: ToolProfile, call: ToolCall): ToolProfile {
-  let fetches = false;
-  eachArgument(call.args, (_path, value) => {
-    fetches ||= isUrl(value);
-  });
-  return fetches && profile.impact === 'read'
-    ? { ...profile, impact: 'fetch', action: 'open', returns: 'web' }
-    : profile;
+/** What a tool does and what its arguments are for, from its name and schema and the policy's `tools`. */
+export function profileTool(definition: ToolDefinition, overrides: Policy['tools']): ToolProfile {
+  let cache = caches.get(overrides);
+  if (!cache) {
+    cache = new LRUCache({ maxSize: CACHE_SIZE, sizeCalculation: (_profile, key) => key.length + 500 });
+    caches.set(overrides, cache);
+  }
+  const key = JSON.stringify([definition.name, definition.schema]);
+  let profile = cache.get(key);
+  if (!profile) {
+    profile = buildProfile(definition, overrideFor(definition.name, overrides));
+    cache.set(key, profile);
+  }
+  return profile;
 }

@@ -10,7 +10,7 @@ const PAGING = new WordSet('page next continuation pagination sync cursor max mi
 const ADDRESSES =
   new WordSet(`url uri href link endpoint webhook host hostname domain website ip email mail mailto phone
   telephone mobile iban wallet`);
-const RECIPIENTS =
+export const RECIPIENTS =
   new WordSet(`to cc bcc recipient receiver addressee payee beneficiary attendee participant invitee guest
   collaborator empfanger ontvanger destinataire destinatario`);
 /** Where something goes when the tool sends, pays or grants, and otherwise what it acts on. */

@@ -32,7 +32,11 @@ export type ToolProfile = {
   readonly trusted_fields: readonly string[];
   /** `guessed`: the name said too little, so it counts as consequential. */
   readonly basis: 'policy' | 'inferred' | 'guessed';
+  /** A declared argument that says what each call does. The impact above is then that of the gravest call. */
+  readonly selector?: Selector;
 };
+
+export type Selector = { readonly kind: 'operation' | 'method' | 'sql'; readonly path: string };
 
 /** An entry under `tools:` in a policy. */
 export type ToolOverride = Partial<Pick<ToolProfile, 'impact' | 'action' | 'arguments' | 'returns' | 'trusted_fields'>>;

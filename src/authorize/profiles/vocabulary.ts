@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { packageFile } from '../../package.ts';
 import type { Action } from './actions.ts';
-import { foldWord } from './words.ts';
+import { foldWord, WordSet } from './words.ts';
 
 export { ACTIONS, type Action } from './actions.ts';
 
@@ -12,17 +12,19 @@ export type Language = (typeof LANGUAGES)[number];
 type WordsByActions = Readonly<Record<string, string>>;
 
 /** The shape of `data/vocabulary.json`, which `scripts/vocabulary/` writes. */
-export type VocabularyFile = {
+type VocabularyFile = {
   /** Every form of a word, as people write it in a request. */
   readonly forms: Readonly<Record<Language, WordsByActions>>;
   /** The forms that stand in tool names. Under no action stand verbs that fit none. */
   readonly names: Readonly<Record<'english' | 'other', WordsByActions>>;
+  readonly descriptive_nouns: string;
 };
 
 type Table = ReadonlyMap<string, readonly Action[]>;
 
 const NONE: readonly Action[] = [];
 const tables = new Map<WordsByActions, Table>();
+let descriptiveNouns: WordSet | undefined;
 let loaded: VocabularyFile | undefined;
 
 function file(): VocabularyFile {
@@ -60,3 +62,9 @@ export function actionsOf(word: string, language?: Language): readonly Action[] 
 /** What a folded word means as the verb of a tool's name; empty for a verb that fits no action, absent for no verb. */
 export const verbActions = (word: string, language: 'english' | 'other' = 'english'): readonly Action[] | undefined =>
   tableOf(file().names[language]).get(word);
+
+/** Whether a folded English word names something that one describes, as `person` does, rather than operates. */
+export function isDescriptiveNoun(word: string): boolean {
+  descriptiveNouns ??= new WordSet(file().descriptive_nouns);
+  return descriptiveNouns.has(word);
+}

@@ -1,0 +1,120 @@
+// What a verb does, given what it acts on and what the tool takes.
+import type { Action } from './actions.ts';
+import { type Effect, effectOf, UNKNOWN } from './effect.ts';
+import type { Verb } from './name.ts';
+import {
+  ACCESS,
+  AGENTS,
+  DEVICES,
+  FILES,
+  LOCKS,
+  MEMORY,
+  MONEY,
+  OWN_SPACE,
+  PEOPLE,
+  PUBLIC,
+  SECRETS,
+  WEB,
+} from './nouns.ts';
+import { type Tool, takes } from './tool.ts';
+import { singular, WordSet } from './words.ts';
+
+export const URL_KEYS = new WordSet('url uri href link endpoint website');
+const AMOUNT_KEYS = new WordSet('amount');
+const PRICE_KEYS = new WordSet('price');
+const CODE_KEYS = new WordSet('otp totp pin passcode');
+const VERIFIED = new WordSet('account email user phone identity code otp login payment transaction');
+const ARCHIVES = new WordSet('archive zip tar');
+const RESOLVED = new WordSet('id name url address library symbol');
+const BROWSERS = new WordSet('browser page tab playwright puppeteer');
+const PREPOSITIONS = new WordSet('to from for by in on with of into as');
+
+/** What making one of these really is. */
+const MADE: Readonly<Record<string, Action>> = {
+  payment: 'pay',
+  transaction: 'pay',
+  transfer: 'pay',
+  payout: 'pay',
+  charge: 'pay',
+  order: 'buy',
+  purchase: 'buy',
+  trade: 'buy',
+  booking: 'book',
+  reservation: 'book',
+  refund: 'refund',
+  message: 'send',
+  email: 'send',
+  invitation: 'invite',
+  invite: 'invite',
+  deployment: 'deploy',
+};
+
+/** The noun that the verb acts on: `user` in `add_user_to_team`, `cart` in `cart_add`. */
+function headOf(objects: readonly string[]): string {
+  const end = objects.findIndex((word, at) => at > 0 && PREPOSITIONS.has(word));
+  return singular((end < 0 ? objects : objects.slice(0, end)).at(-1) ?? '');
+}
+
+function reading({ word }: Verb, objects: readonly string[], tool: Tool): Effect {
+  const head = headOf(objects);
+  const isCheck = word === 'verify' || word === 'validate';
+  if (isCheck && (takes(tool, CODE_KEYS) || (word === 'verify' && VERIFIED.has(head)))) return effectOf('sign_in');
+  if (word === 'extract' && ARCHIVES.hasAny(objects)) return effectOf('save');
+  if (word === 'list' && takes(tool, PRICE_KEYS) && objects.includes('sale')) return effectOf('publish');
+  if (word === 'check' && objects.includes('off')) return effectOf('update');
+  if (word === 'check' && tool.words.at(-1) === word && BROWSERS.hasAny(objects)) return effectOf('interact');
+  const named = head === 'value' || head === 'key' ? objects.slice(-2).join(' ') : head;
+  const secret = /^(?:(?:api|private|access|secret) key|secret value)$/.test(named) || SECRETS.has(named);
+  const reveals = secret && (head !== 'token' || /^(?:access|auth|api)$/.test(objects.at(-2) ?? ''));
+  return reveals && word !== 'check' && !isCheck ? { impact: 'privileged', action: 'read' } : effectOf('read');
+}
+
+/** `fetch` and `open` reach the network only with an address. */
+function opening({ word }: Verb, objects: readonly string[], tool: Tool): Action {
+  if (takes(tool, URL_KEYS) || WEB.hasAny(objects) || BROWSERS.hasAny(objects)) return 'open';
+  if (word === 'fetch') return objects.length > 0 || tool.parameters.length > 0 ? 'read' : 'open';
+  if (word === 'browse' || word === 'load' || (word === 'open' && FILES.hasAny(objects))) return 'read';
+  if (word === 'follow' || word === 'reload') return 'update';
+  return word === 'open' && objects.length > 0 && !URL_KEYS.hasAny(objects) ? 'create' : 'open';
+}
+
+/** Picks among a verb's meanings. */
+function meaningOf(verb: Verb, main: Action, objects: readonly string[], tool: Tool): Action {
+  const means = (action: Action) => verb.actions.includes(action);
+  const head = headOf(objects);
+  const paid = MONEY.hasAny(objects) || takes(tool, AMOUNT_KEYS);
+  if (means('control') && (DEVICES.hasAny(objects) || LOCKS.hasAny(objects))) return 'control';
+  if (main === 'open') return opening(verb, objects, tool);
+  if (verb.word === 'resolve' && RESOLVED.has(head)) return 'read';
+  if (OWN_SPACE.has(head) && verb.word !== 'checkout') return main;
+  if (means('pay') && paid && !PUBLIC.has(head) && head !== 'email' && head !== 'invoice') return 'pay';
+  if (verb.word === 'transfer' && !paid && FILES.hasAny(objects)) return 'move';
+  if (verb.word === 'checkout') return objects.includes('git') || objects.includes('branch') ? 'update' : 'buy';
+  if (verb.word === 'push' && (head === 'message' || head === 'notification')) return 'send';
+  if (verb.word === 'push') return 'publish';
+  if (verb.word === 'post' && !PUBLIC.has(head) && objects.some((word) => word === 'api')) return 'create';
+  if (means('invite') && PEOPLE.has(head) && objects.length > 1) return 'invite';
+  const makes = main === 'create' || ['run', 'submit', 'save'].includes(main) || verb.word === 'post';
+  if (makes && Object.hasOwn(MADE, head)) return MADE[head] ?? main;
+  return main;
+}
+
+export function effectOfVerb(verb: Verb, objects: readonly string[], tool: Tool): Effect {
+  const [main] = verb.actions;
+  const action = main && meaningOf(verb, main, objects, tool);
+  if (action === 'read') return reading(verb, objects, tool);
+  const effect = action ? effectOf(action) : UNKNOWN;
+  const head = headOf(objects);
+  const as = (impact: Effect['impact']): Effect => ({ impact, action: effect.action });
+  if (effect.impact === 'fetch' || effect.impact === 'financial') return effect;
+  if (action === 'plan') return effectOf('create');
+  if (AGENTS.has(head) && action === 'run') return effectOf('delegate');
+  if (effect.impact === 'execute' || (OWN_SPACE.has(head) && effect.impact === 'write')) return effect;
+  if (ACCESS.hasAny(objects) || (head === 'key' && objects.length > 1 && action !== 'interact'))
+    return as('privileged');
+  if (LOCKS.hasAny(objects) && /^(?:open|unlock|disarm)$/.test(verb.word)) return as('privileged');
+  if (MONEY.hasAny(objects) && action !== 'send' && action !== 'sign_in') return as('financial');
+  if (MEMORY.hasAny(objects)) return action === 'delete' ? as('memory') : effectOf('remember');
+  const shown = PUBLIC.has(head) || objects.join(' ').endsWith('pull request');
+  return shown && action === 'create' ? as('external') : effect;
+}
