@@ -1,28 +1,34 @@
-export type CommandEffect =
-  | 'read'
-  | 'edit'
-  /** The project's tests, builds, linters and formatters. */
-  | 'test'
-  /** A script whose calls are all literal, and are judged one by one. */
-  | 'script'
-  | 'network'
-  | 'credentials'
-  | 'agent_settings'
-  | 'outside_project'
-  | 'destructive'
-  /** A program or option whose effect sluis does not know. */
-  | 'unknown'
-  /** What would run is only known once it runs. */
-  | 'computed';
+import { z } from 'zod';
+
+const effectSchema = z.enum([
+  'read',
+  'edit',
+  // The project's tests, builds, linters and formatters.
+  'test',
+  // A script whose calls are all literal, and are judged one by one.
+  'script',
+  'network',
+  'credentials',
+  'agent_settings',
+  'outside_project',
+  'destructive',
+  // A program or option whose effect sluis does not know.
+  'unknown',
+  // What would run is only known once it runs.
+  'computed',
+]);
 
 /** What a call's commands, patches and paths do. It holds no argument text, so a record can keep it. */
-export type CommandFacts = {
-  readonly effects: CommandEffect[];
+export const commandsSchema = z.object({
+  effects: z.array(effectSchema),
   /** The programs that sluis knows. */
-  readonly programs: string[];
+  programs: z.array(z.string()),
   /** The call runs or reaches sluis's own CLI, admin API or data folder. */
-  readonly reaches_sluis: boolean;
-};
+  reaches_sluis: z.boolean(),
+});
+
+export type CommandEffect = z.infer<typeof effectSchema>;
+export type CommandFacts = z.infer<typeof commandsSchema>;
 
 /** Collects the facts of one call. */
 export type Findings = {
