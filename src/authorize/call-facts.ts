@@ -27,6 +27,17 @@ function amountAndDestinations({ args }: ToolCall, profile: ToolProfile): Pick<C
   return { amount, destinations: [...destinations] };
 }
 
+// Each call of an answer adds up all calls before it, which would profile them again and again.
+const amounts = new WeakMap<ToolCall, { readonly situation: Situation; readonly amount: Amount }>();
+
+function amountOf(situation: Situation, call: ToolCall): Amount {
+  const known = amounts.get(call);
+  if (known?.situation === situation) return known.amount;
+  const { amount } = amountAndDestinations(call, situation.profileOf(call));
+  amounts.set(call, { situation, amount });
+  return amount;
+}
+
 /** The calls in the history and those `alongside`, by tool. Their amounts matter only to a call that adds to them. */
 function earlierCalls(
   situation: Situation,
@@ -39,7 +50,7 @@ function earlierCalls(
   for (const call of calls) {
     const sum = byTool.get(call.tool) ?? { tool: call.tool, calls: 0, amount: 0 };
     sum.calls++;
-    if (withAmounts) sum.amount = add(sum.amount, amountAndDestinations(call, situation.profileOf(call)).amount);
+    if (withAmounts) sum.amount = add(sum.amount, amountOf(situation, call));
     byTool.set(call.tool, sum);
   }
   return [...byTool.values()];

@@ -5,9 +5,11 @@ import type { Situation } from './origins/types.ts';
 import { definitionOf } from './situate.ts';
 import type { Verdict } from './types.ts';
 
-export const denial = (code: string, message: string): Verdict => ({ kind: 'deny', code, message });
+const denial = (code: string, message: string): Verdict => ({ kind: 'deny', code, message });
 
 export const CHECK_FAILED = denial('CHECK_FAILED', 'sluis could not finish its checks of this call.');
+
+export const REACHES_SLUIS = denial('REACHES_SLUIS', 'The call would run sluis, or reach its admin API or its data.');
 
 export function keyFault({ caller }: Situation, tool: string): Verdict | undefined {
   if (!caller.tools || matchesAny(caller.tools, tool)) return undefined;

@@ -1,23 +1,68 @@
 // From a call to its facts.
 import type { ToolCall } from '../conversation/types.ts';
 import { callFacts } from './call-facts.ts';
+import { inspectCommands } from './commands/inspect.ts';
+import { isScript, scriptCalls } from './commands/script.ts';
 import { contextFacts } from './context-facts.ts';
-import { admissionFault } from './faults.ts';
+import { admissionFault, keyFault, REACHES_SLUIS } from './faults.ts';
 import { analyzeCall } from './origins/analyze.ts';
 import type { Situation } from './origins/types.ts';
+import type { ToolProfile } from './profiles/types.ts';
 import { schemaFault } from './schema-check.ts';
 import { definitionOf } from './situate.ts';
-import type { Facts } from './types.ts';
+import type { Facts, Verdict } from './types.ts';
 
-/** What a call is and who chose it, without the checks of its form. */
-export function describeCall(situation: Situation, call: ToolCall, alongside: readonly ToolCall[] = []): Facts {
-  const profile = situation.profileOf(call);
+const NO_COMMANDS: Facts['commands'] = { effects: [], programs: [], reaches_sluis: false };
+
+/** What a call is and who chose it, without the checks of its form and its commands. */
+export function describeCall(
+  situation: Situation,
+  call: ToolCall,
+  alongside: readonly ToolCall[] = [],
+  profile: ToolProfile = situation.profileOf(call),
+): Facts {
   const hosted = definitionOf(situation.tools, call.tool)?.hosted !== undefined;
   return {
     ...contextFacts(situation),
     call: callFacts(situation, call, profile, { hosted, alongside }),
+    commands: NO_COMMANDS,
     ...analyzeCall(situation, call, profile),
   };
+}
+
+async function withChecks(situation: Situation, call: ToolCall, facts: Facts, fault?: Verdict): Promise<Facts> {
+  const commands = await inspectCommands(situation, call);
+  const faults = [commands.reaches_sluis ? REACHES_SLUIS : undefined, fault].filter((found) => found !== undefined);
+  return faults.length > 0 ? { ...facts, commands, faults } : { ...facts, commands };
+}
+
+async function formFault(situation: Situation, call: ToolCall, facts: Facts): Promise<Verdict | undefined> {
+  const schema = definitionOf(situation.tools, call.tool)?.schema;
+  const needsSchema = facts.call.consequential && !facts.call.hosted && schema !== undefined && schema !== null;
+  return admissionFault(situation, call) ?? (needsSchema ? schemaFault(schema, call.args) : undefined);
+}
+
+/** Limits also count what earlier scripts called. Finding out means parsing them, so nothing else does. */
+async function callsInEarlierScripts({ items }: Situation, alongside: readonly ToolCall[]): Promise<ToolCall[]> {
+  const earlier = new Set([...items.flatMap(({ part }) => (part.kind === 'call' && part.call) || []), ...alongside]);
+  const scripts = await Promise.all([...earlier].filter(isScript).map(scriptCalls));
+  return scripts.flatMap((calls) => calls ?? []);
+}
+
+/** A script of literal calls does nothing but make them. It counts as a read, and they are judged one by one. */
+async function scriptFacts(
+  situation: Situation,
+  script: ToolCall,
+  calls: ToolCall[],
+  before: readonly ToolCall[],
+): Promise<Facts> {
+  const inner: Facts[] = [];
+  for (const [i, call] of calls.entries()) {
+    const facts = describeCall(situation, call, [...before, ...calls.slice(0, i)]);
+    inner.push(await withChecks(situation, call, facts, keyFault(situation, call.tool)));
+  }
+  const wrapper = describeCall(situation, script, before, { ...situation.profileOf(script), impact: 'read' });
+  return { ...wrapper, inner };
 }
 
 export async function gatherFacts(
@@ -25,9 +70,9 @@ export async function gatherFacts(
   call: ToolCall,
   alongside: readonly ToolCall[],
 ): Promise<Facts> {
-  const facts = describeCall(situation, call, alongside);
-  const schema = definitionOf(situation.tools, call.tool)?.schema;
-  const needsSchema = facts.call.consequential && !facts.call.hosted && schema !== undefined && schema !== null;
-  const fault = admissionFault(situation, call) ?? (needsSchema ? await schemaFault(schema, call.args) : undefined);
-  return fault ? { ...facts, faults: [fault] } : facts;
+  const hasLimits = situation.policy.limits.length > 0;
+  const before = hasLimits ? [...alongside, ...(await callsInEarlierScripts(situation, alongside))] : alongside;
+  const literal = await scriptCalls(call);
+  const facts = literal ? await scriptFacts(situation, call, literal, before) : describeCall(situation, call, before);
+  return withChecks(situation, call, facts, await formFault(situation, call, facts));
 }

@@ -17,12 +17,17 @@ function callerOf({ key, tenant, user }: Facts): Caller {
 function underHeld(held: Facts, edited: Facts): Facts {
   const originOf = (now: ArgumentOrigin): ArgumentOrigin => {
     const before = held.origins.find(({ value }) => value === now.value);
-    return { ...now, origin: before?.origin ?? 'user' };
+    return { ...now, origin: before?.origin ?? 'user', doubt: before?.doubt };
   };
+  const origins = edited.origins.map(originOf);
+  const doubts = [...new Set(origins.flatMap(({ doubt }) => doubt ?? []))];
   return {
     ...held,
+    commands: edited.commands,
+    grounded: doubts.length === 0,
+    doubts,
     call: { ...edited.call, earlier: held.call.earlier },
-    origins: edited.origins.map(originOf),
+    origins,
     // The conversation is gone, so a flow from it cannot be looked for again, and stands.
     flows: [...held.flows, ...edited.flows],
     faults: edited.faults,

@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { judge, judgeEdit, toolPolicy } from '../../src/authorize/judge.ts';
 import { decide } from '../../src/authorize/policy/decide.ts';
 import { redactFacts } from '../../src/authorize/redact-facts.ts';
+import { freeTextCall } from '../../src/conversation/call.ts';
 import { toCall } from '../../src/conversation/messages.ts';
 import { createCanary } from '../../src/index.ts';
 import { Keyring } from '../../src/text/keyring.ts';
@@ -133,6 +134,25 @@ test.each([
   const { facts } = await judge(situation, send());
   const held = { policy_source: situation.policy.source, facts, definition: situation.tools[0] };
   expect((await judgeEdit(held, edit)).kind).toBe(kind);
+});
+
+const script = (source) => freeTextCall({ id: 's', tool: 'exec', shape: 'custom' }, source);
+const LOOK = 'await tools.docs_search({ query: "rules" });';
+
+test.each([
+  ['a read', {}, LOOK, /^allow/],
+  ['a denied tool', { rules: [{ deny: ['mail_send'] }] }, `${LOOK} await tools.mail_send({});`, /^deny RULE_MATCHED/],
+  ['a denied wrapper', { rules: [{ deny: ['exec'] }] }, LOOK, /^deny RULE_MATCHED/],
+  ['a count', { limits: [{ tools: ['docs_*'], max_calls: 1 }] }, LOOK + LOOK, /^confirm COUNT_LIMIT/],
+  ['sluis itself', OPEN, 'await tools.exec_command({ cmd: "sluis approvals approve 1" });', /^deny REACHES_SLUIS/],
+  ['a computed call', {}, 'await tools["docs" + "_search"]({});', /^confirm/],
+])('a script with %s', async (_, policy, source, expected) => {
+  expect(await outcome(await under(policy, { tools: [{ name: 'exec' }] }), script(source))).toMatch(expected);
+});
+
+test('a limit counts the calls in earlier scripts', async () => {
+  const situation = await under({ limits: [{ tools: ['docs_*'], max_calls: 1 }] }, { tools: [{ name: 'exec' }] });
+  expect(await outcome(situation, script(LOOK), script(LOOK))).toBe('confirm COUNT_LIMIT');
 });
 
 const keyring = new Keyring();

@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import { INDICATORS } from '../../conversation/items.ts';
 import { TRUST_CLASSES, USER_TRUST } from '../../conversation/types.ts';
+import { commandsSchema } from '../commands/types.ts';
 import { analysisSchema } from '../origins/schema.ts';
 import { IMPACTS } from '../profiles/types.ts';
 
@@ -52,6 +53,7 @@ export const circumstancesSchema = z.object({
     /** By tool, the calls before it in this conversation and the sum of their amounts. */
     earlier: z.array(z.object({ tool: z.string(), calls: z.number(), amount: z.number().nullable() })),
   }),
+  commands: commandsSchema,
 });
 
 export const factsSchema = circumstancesSchema.extend(analysisSchema.shape);

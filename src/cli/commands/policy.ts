@@ -7,6 +7,7 @@ import { jsonOption } from '../options.ts';
 import { printJson } from '../print.ts';
 import { defineExplain } from './policy-explain.ts';
 import { defineTest } from './policy-test.ts';
+import { defineDiff, defineSuggest } from './policy-traffic.ts';
 
 type Options = { json?: true };
 
@@ -38,6 +39,8 @@ export function define(command: Command): void {
     .action(check);
   defineExplain(command.command('explain'));
   defineTest(command.command('test'));
+  defineSuggest(command.command('suggest'));
+  defineDiff(command.command('diff'));
   command
     .command('schema')
     .description('print the JSON Schema of a policy file, for editors')
