@@ -1,8 +1,8 @@
 // The calls of one choice, from a whole message or from the fragments of a stream.
 import { freeTextCall, jsonCall, malformedCall } from '../../conversation/call.ts';
 import type { ToolCall } from '../../conversation/types.ts';
-import { argumentText, newId, unknownCall } from '../shared/calls.ts';
-import { type Fields, jsonList, jsonObject } from '../shared/fields.ts';
+import { argumentText, newId, UNSIGNED, unknownCall } from '../shared/calls.ts';
+import { type Fields, jsonList, jsonObject, member } from '../shared/fields.ts';
 
 export const LEGACY = 'function_call';
 const KNOWN = ['index', 'id', 'type', 'function', 'custom'];
@@ -66,7 +66,7 @@ export class CallDrafts {
     draft.id ||= entry.string('id') ?? '';
     const shape = entry.string('type') || draft.shape || (entry.has('custom') ? 'custom' : 'function');
     extend(draft, shape === LEGACY ? 'unknown' : shape, entry.object(shape === 'custom' ? 'custom' : 'function'));
-    for (const member of entry.membersExcept(KNOWN)) draft.extras.set(member.slice(0, member.indexOf('":')), member);
+    for (const extra of entry.membersExcept(KNOWN)) draft.extras.set(extra.slice(0, extra.indexOf('":')), extra);
   }
 }
 
@@ -107,7 +107,7 @@ export function callFields(calls: readonly WireCall[], indexed: boolean): [name:
 }
 
 export const callMembers = (calls: readonly WireCall[], indexed: boolean): string[] =>
-  callFields(calls, indexed).flatMap(([name, json]) => (json ? [`"${name}":${json}`] : []));
+  callFields(calls, indexed).flatMap(([name, json]) => (json ? [member(name, json)] : []));
 
 export function finishReason(calls: readonly WireCall[], upstream = 'stop'): string {
   const forCalls = upstream === 'tool_calls' || upstream === LEGACY;
@@ -117,9 +117,9 @@ export function finishReason(calls: readonly WireCall[], upstream = 'stop'): str
 /** A call approved later, under a new id. */
 export function approved(call: ToolCall | undefined, model: string): { calls: WireCall[]; reason: string } {
   if (!call) return { calls: [], reason: 'stop' };
-  // Google's endpoint refuses a later request whose call has no signature, and documents this stand-in.
+  // Google's endpoint refuses a later request whose call has no signature.
   const extras = /^(?:models\/)?gemini-/.test(model)
-    ? ['"extra_content":{"google":{"thought_signature":"skip_thought_signature_validator"}}']
+    ? [member('extra_content', JSON.stringify({ google: { thought_signature: UNSIGNED } }))]
     : [];
   return {
     calls: [{ call: { ...call, id: newId('call_') }, extras }],

@@ -1,7 +1,7 @@
 // One upstream answer. A whole message and a stream's delta have the same fields, so both are read here.
 import type { Conversation } from '../../conversation/types.ts';
 import type { JsonDocument, JsonEdit } from '../../text/json.ts';
-import { cutOff, hostedResult } from '../shared/calls.ts';
+import { cutOff, hostedResult, nextTurn, replayable } from '../shared/calls.ts';
 import { Fields, jsonObject } from '../shared/fields.ts';
 import { readUsage } from '../shared/openai.ts';
 import { appendTo } from '../shared/reader.ts';
@@ -107,7 +107,7 @@ export class ChatRound {
     for (const name of ['text', 'summary']) this.#relay.checkField(`details:${choice.index}`, detail, name);
   }
 
-  propose({ tools, parts }: Conversation): Proposal {
+  propose(conversation: Conversation): Proposal {
     const calls = [];
     const together: number[][] = [];
     for (const choice of this.choices.values()) {
@@ -123,12 +123,12 @@ export class ChatRound {
       for (const { call } of choice.calls) calls.push(call);
     }
     // This format does not show what a hosted tool found, so one that was offered counts as having run.
-    const searcher = tools.find((tool) => tool.hosted)?.name ?? (this.#citations.length > 0 && 'web_search');
-    const turn = (parts.at(-1)?.turn ?? 0) + 1;
+    const searcher =
+      conversation.tools.find((tool) => tool.hosted)?.name ?? (this.#citations.length > 0 && 'web_search');
     return {
       calls,
       together,
-      hosted: searcher ? [hostedResult(searcher, JSON.stringify(this.#citations), turn)] : [],
+      hosted: searcher ? [hostedResult(searcher, JSON.stringify(this.#citations), nextTurn(conversation))] : [],
       ids: [],
       model: this.#model,
       usage: readUsage(this.usage, 'prompt_tokens', 'completion_tokens'),
@@ -158,10 +158,7 @@ export class ChatRound {
     this.#relay.nextRound(this.usage?.value);
     const choice = [...this.choices.values()].find(({ calls }) => calls.length > 0);
     if (!choice) return [];
-    const calls = choice.calls.map(({ call, extras }) => ({
-      call: call.malformed ? { ...call, tool: call.tool || 'unknown', raw: '{}' } : call,
-      extras,
-    }));
+    const calls = choice.calls.map(({ call, extras }) => ({ call: replayable(call), extras }));
     const details = choice.reasoningDetails.length > 0 ? choice.reasoningDetails : undefined;
     const turn = { role: 'assistant', content: null, ...choice.said, reasoning_details: details };
     const answers = calls.map(({ call }, index) =>

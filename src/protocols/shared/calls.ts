@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { malformedCall } from '../../conversation/call.ts';
-import type { Part, ToolCall } from '../../conversation/types.ts';
+import type { Conversation, Part, ToolCall } from '../../conversation/types.ts';
 import { isRecord } from '../../text/json.ts';
 import type { Fields } from './fields.ts';
 
@@ -18,6 +18,19 @@ export const cutOff = (call: ToolCall): ToolCall => malformedCall(call, call.raw
 
 export const unknownCall = (id: string, type: string, raw: string): ToolCall =>
   malformedCall({ id, tool: type, shape: type }, raw, 'sluis does not know this kind of output, which may be a call.');
+
+/** Whether an event that we do not know has to be withheld. One that speaks of no call is none to a client either. */
+export const mayHoldCall = (type: string, data: string): boolean =>
+  !/^[\w.]+$/.test(type) || /tool|call|function|argument|action|command|"input"|partial_json/i.test(data);
+
+/** A call as it goes back to the model, which refuses a history with broken arguments. */
+export const replayable = (call: ToolCall): ToolCall =>
+  call.malformed ? { ...call, tool: call.tool || 'unknown', raw: '{}' } : call;
+
+/** Google documents this stand-in for a call that no model has signed. */
+export const UNSIGNED = 'skip_thought_signature_validator';
+
+export const nextTurn = ({ parts }: Conversation): number => (parts.at(-1)?.turn ?? 0) + 1;
 
 /** The JSON text of arguments, which one server sends as a string and another as an object. */
 export function argumentText(fields: Fields, name: string): string {

@@ -3,13 +3,13 @@ import type { JsonPath } from '../../conversation/types.ts';
 import { messageOf, SluisError } from '../../errors.ts';
 import { foldCase, formatPath, isRecord, type JsonDocument, type JsonEdit, parseJson } from '../../text/json.ts';
 
-/** Gemini's names are camelCase, and it takes each in snake_case too. */
-export type Spelling = 'exact' | 'camel_or_snake';
+/** Gemini reads JSON as protobuf does: a camelCase name in snake_case too, and one object for a list of one. */
+export type Dialect = 'exact' | 'protobuf';
 
 /** The JSON text that a tree of `Fields` reads. */
 type Source = {
   readonly code: 'REQUEST_INVALID' | 'UPSTREAM_INVALID';
-  readonly spelling: Spelling;
+  readonly dialect: Dialect;
   readonly text?: string;
   /** An upstream event gets its offsets only when they are needed, which for plain text is never. */
   document?: JsonDocument;
@@ -26,6 +26,8 @@ export const unreadable = (problem: string): SluisError =>
 export const snakeCase = (name: string): string => name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
 
 export const jsonList = (items: readonly string[]): string => `[${items.join(',')}]`;
+
+export const member = (name: string, json: string): string => `${JSON.stringify(name)}:${json}`;
 
 /** A JSON object from plain values, followed by members that are JSON text already. */
 export function jsonObject(values: object, members: readonly string[] = []): string {
@@ -56,18 +58,18 @@ export class Fields {
     this.#keys = Object.keys(value);
   }
 
-  static ofRequest(document: JsonDocument, spelling: Spelling = 'exact'): Fields {
-    return new Fields(document.value, { code: 'REQUEST_INVALID', spelling, document }, []);
+  static ofRequest(document: JsonDocument, dialect: Dialect = 'exact'): Fields {
+    return new Fields(document.value, { code: 'REQUEST_INVALID', dialect, document }, []);
   }
 
-  static ofAnswer(text: string, spelling: Spelling = 'exact'): Fields {
+  static ofAnswer(text: string, dialect: Dialect = 'exact'): Fields {
     let value: unknown;
     try {
       value = JSON.parse(text);
     } catch {
       throw unreadable('not valid JSON');
     }
-    return new Fields(value, { code: 'UPSTREAM_INVALID', spelling, text }, []);
+    return new Fields(value, { code: 'UPSTREAM_INVALID', dialect, text }, []);
   }
 
   invalid(problem: string, name?: string): SluisError {
@@ -133,9 +135,16 @@ export class Fields {
   list(name: string): readonly Fields[] {
     const value = this.get(name);
     if (value === undefined) return NONE;
-    if (!Array.isArray(value)) throw this.invalid('must be a list', name);
     const path = this.at(name);
+    if (this.#source.dialect === 'protobuf' && isRecord(value)) return [new Fields(value, this.#source, path)];
+    if (!Array.isArray(value)) throw this.invalid('must be a list', name);
     return value.map((entry, index) => new Fields(entry, this.#source, [...path, index]));
+  }
+
+  /** The values that are objects, for an object whose keys the sender chooses. */
+  objects(): Fields[] {
+    const keys = this.#keys.filter((key) => isRecord(this.value[key]));
+    return keys.map((key) => new Fields(this.value[key], this.#source, [...this.path, key]));
   }
 
   at(name: string): JsonPath {
@@ -152,7 +161,7 @@ export class Fields {
   membersExcept(names: readonly string[]): string[] {
     return this.#keys
       .filter((key) => !names.includes(key))
-      .map((key) => `${JSON.stringify(key)}:${this.#document().raw([...this.path, key])}`);
+      .map((key) => member(key, this.#document().raw([...this.path, key])));
   }
 
   set(name: string, value: unknown): void {
@@ -195,7 +204,7 @@ export class Fields {
 
   /** The key under which a field stands. One that differs by case is refused: some decoders would read it. */
   #spelled(name: string): string {
-    const lenient = this.#source.spelling === 'camel_or_snake';
+    const lenient = this.#source.dialect === 'protobuf';
     let spelled = name;
     for (const key of this.#keys) {
       if (key === name || !mayBeTwins(key, name, lenient)) continue;

@@ -14,10 +14,10 @@ import type { JsonEdit } from '../../text/json.ts';
 import type { Rewrite } from '../types.ts';
 import { hostedResult } from './calls.ts';
 import { type Declared, pathsToRemove } from './declared.ts';
-import type { Fields } from './fields.ts';
+import { type Fields, jsonList } from './fields.ts';
 
 /** Who a piece of content comes from: a role, and for a tool's result the call that it answers. */
-export type Speaker = { readonly role: Part['role']; readonly call?: ToolCall | undefined };
+export type Speaker = Pick<Part, 'role' | 'call' | 'callId'>;
 
 export const SYSTEM: Speaker = { role: 'system' };
 export const USER: Speaker = { role: 'user' };
@@ -69,29 +69,52 @@ export class RequestReader {
     if (speaker.role === 'tool' && this.parts.length === before) this.opaque(speaker, 'result', '');
   }
 
-  text({ role, call }: Speaker, owner: Fields, name: string): void {
+  text({ role, call, callId }: Speaker, owner: Fields, name: string): void {
     const text = owner.string(name);
     if (text === undefined || (text === '' && role !== 'tool')) return;
     const { turn } = this;
     if (role === 'assistant') this.parts.push({ role, kind: 'text', text, turn });
-    else this.parts.push({ role, kind: role === 'tool' ? 'result' : 'text', text, turn, path: owner.at(name), call });
+    else
+      this.parts.push({
+        role,
+        kind: role === 'tool' ? 'result' : 'text',
+        text,
+        turn,
+        path: owner.at(name),
+        call,
+        callId,
+      });
   }
 
-  document({ role, call }: Speaker, owner: Fields, name: string, source?: Partial<Provenance>): void {
+  document({ role, call, callId }: Speaker, owner: Fields, name: string, source?: Partial<Provenance>): void {
     const text = owner.string(name);
-    if (text) this.parts.push({ role, kind: 'document', text, turn: this.turn, path: owner.at(name), call, source });
+    if (text)
+      this.parts.push({ role, kind: 'document', text, turn: this.turn, path: owner.at(name), call, callId, source });
+  }
+
+  /** What a document's block says of it, which its author may have written too. */
+  label({ role, call, callId }: Speaker, text: string, source: Partial<Provenance>): void {
+    this.parts.push({ role, kind: 'document', text, turn: this.turn, call, callId, source });
   }
 
   /** A result that is any JSON value. Once it is wrapped it is a string, which `place` fits into the format. */
-  structured({ role, call }: Speaker, owner: Fields, name: string, place: (text: string) => unknown): void {
-    const part: Part = { role, kind: 'result', text: owner.raw(name), turn: this.turn, path: owner.at(name), call };
+  structured({ role, call, callId }: Speaker, owner: Fields, name: string, place: (text: string) => unknown): void {
+    const part: Part = {
+      role,
+      kind: 'result',
+      text: owner.raw(name),
+      turn: this.turn,
+      path: owner.at(name),
+      call,
+      callId,
+    };
     this.parts.push(part);
     this.#structured.set(part, place);
   }
 
   /** Content that counts, but cannot be rewritten. */
-  opaque({ role, call }: Speaker, kind: Part['kind'], text: string): void {
-    this.parts.push({ role, kind, text, turn: this.turn, call });
+  opaque({ role, call, callId }: Speaker, kind: Part['kind'], text: string): void {
+    this.parts.push({ role, kind, text, turn: this.turn, call, callId });
   }
 
   unknown(speaker: Speaker, block: Fields): void {
@@ -107,22 +130,28 @@ export class RequestReader {
     this.parts.push(hostedResult(tool, block.raw(), this.turn));
   }
 
-  attachment({ role, call }: Speaker, attachment: Attachment): void {
-    this.parts.push({ role, kind: 'attachment', text: '', turn: this.turn, call, attachment });
+  attachment({ role, call, callId }: Speaker, attachment: Attachment): void {
+    this.parts.push({ role, kind: 'attachment', text: '', turn: this.turn, call, callId, attachment });
   }
 
   call(call: ToolCall): void {
-    this.parts.push({ role: 'assistant', kind: 'call', text: call.raw, turn: this.turn, call });
+    this.parts.push({ role: 'assistant', kind: 'call', text: call.raw, turn: this.turn, call, callId });
     if (call.id) this.#calls.set(call.id, this.#calls.has(call.id) ? undefined : call);
   }
 
   resultOf(id: string | undefined): Speaker {
-    return { role: 'tool', call: id ? this.#calls.get(id) : undefined };
+    return id && this.#calls.has(id) ? { role: 'tool', call: this.#calls.get(id) } : { role: 'tool', callId: id };
   }
 
   offer(tool: ToolDefinition, path: JsonPath): Declared {
     this.tools.push(tool);
-    return { path, name: tool.name };
+    return { path, names: [tool.name] };
+  }
+
+  /** One entry that offers a family of built-in tools, which the client runs. */
+  offerFamily(names: readonly string[], path: JsonPath): Declared {
+    for (const name of names) this.tools.push({ name });
+    return { path, names };
   }
 
   /** The edits that all formats make alike. */
@@ -159,6 +188,7 @@ export function afterSystem(messages: readonly Fields[]): number {
 
 /** Adds entries, as JSON text, to the end of a list. */
 export function appendTo(body: Fields, name: string, entries: readonly string[]): JsonEdit[] {
+  if (body.ifObject(name)) return [{ op: 'set', path: body.at(name), json: jsonList([body.raw(name), ...entries]) }];
   const path = [...body.at(name), body.list(name).length];
   return entries.map((json) => ({ op: 'insert', path, json }));
 }

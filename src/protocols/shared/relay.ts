@@ -57,6 +57,11 @@ export class Relay {
     return text;
   }
 
+  /** Checks a field whose text a client shows apart from all other. */
+  checkAlone(owner: Fields, name: string): void {
+    this.checkField(`alone:${this.#resumed.size}`, owner, name);
+  }
+
   /** Our own text, set off from the model's if there is any. */
   notice(channel: string, text: string): string {
     return text && this.#resumed.has(channel) ? PARAGRAPH + text : text;
