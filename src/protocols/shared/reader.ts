@@ -135,7 +135,7 @@ export class RequestReader {
   }
 
   call(call: ToolCall): void {
-    this.parts.push({ role: 'assistant', kind: 'call', text: call.raw, turn: this.turn, call, callId });
+    this.parts.push({ role: 'assistant', kind: 'call', text: call.raw, turn: this.turn, call });
     if (call.id) this.#calls.set(call.id, this.#calls.has(call.id) ? undefined : call);
   }
 
