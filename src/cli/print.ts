@@ -1,13 +1,13 @@
 import { visible } from '../text/inert.ts';
 
 /** Escapes what JSON leaves raw and a terminal would act on: C1 controls and direction marks. */
-export const printJson = (value: unknown): void =>
-  console.log(
-    JSON.stringify(value, null, 2).replace(
-      /[\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g,
-      (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
-    ),
+export const escapeJson = (json: string): string =>
+  json.replace(
+    /[\u007f-\u009f\u2028-\u202e\u2066-\u2069]/g,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
   );
+
+export const printJson = (value: unknown): void => console.log(escapeJson(JSON.stringify(value, null, 2)));
 
 /** Aligned columns. Cells may hold an attacker's text. */
 export function formatTable(rows: readonly (readonly (string | number)[])[]): string {

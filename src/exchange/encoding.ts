@@ -2,6 +2,9 @@
 import { pipeline, Readable } from 'node:stream';
 import { createBrotliDecompress, createUnzip } from 'node:zlib';
 import { SluisError } from '../errors.ts';
+import { type HttpRequest, header } from './http.ts';
+
+export const MAX_BODY_BYTES = 64 * 2 ** 20;
 
 type Chunks = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
 
@@ -50,11 +53,17 @@ export async function collect(chunks: AsyncIterable<Uint8Array>, limit: number, 
   return Buffer.concat(all, size);
 }
 
-export async function decodeRequest(body: Buffer, encoding: string, limit: number): Promise<Buffer> {
-  const chunks = decoded([body], encoding);
+/** The request as the exchange takes it: decoded, and within the limit. */
+export async function decodedRequest(request: HttpRequest, limit = MAX_BODY_BYTES): Promise<HttpRequest> {
+  if (request.body.length > limit) throw tooLarge(limit);
+  const encoding = header(request.headers, 'content-encoding');
+  if (!isEncoded(encoding)) return request;
+  const chunks = decoded([request.body], encoding);
   if (!chunks) throw new SluisError('ENCODING_UNSUPPORTED', 'Content-Encoding must be gzip, deflate, br or zstd.');
-  return collect(chunks, limit, () => tooLarge(limit)).catch((cause) => {
+  try {
+    return { ...request, body: await collect(chunks, limit, () => tooLarge(limit)) };
+  } catch (cause) {
     if (cause instanceof SluisError) throw cause;
     throw new SluisError('REQUEST_INVALID', 'The request body is not what its Content-Encoding says.', { cause });
-  });
+  }
 }

@@ -3,14 +3,13 @@ import type { Policy } from '../authorize/policy/types.ts';
 import type { Caller, Passage } from '../conversation/types.ts';
 import { asSluisError, SluisError } from '../errors.ts';
 import { APPROVAL_ID } from '../gate/approvals.ts';
-import type { Gate, Restrictions } from '../gate/gate.ts';
+import type { Admission, Gate, Restrictions } from '../gate/gate.ts';
 import type { Turn } from '../gate/turn.ts';
 import type { ProtocolName, WireRequest } from '../protocols/types.ts';
 import { readPassages } from '../provenance/source.ts';
 import { inert } from '../text/inert.ts';
 import { isRecord, type JsonDocument, parseJson } from '../text/json.ts';
 import { matchesAny } from '../text/pattern.ts';
-import { decodeRequest, isEncoded, tooLarge } from './encoding.ts';
 import {
   forwardedHeaders,
   type HttpRequest,
@@ -24,18 +23,11 @@ import { ReportRelay } from './report-relay.ts';
 import type { Route } from './routes.ts';
 import { type Destination, discard, invalidAnswer, type Reached, reach, succeeded } from './upstream.ts';
 
-export const MAX_BODY_BYTES = 64 * 2 ** 20;
 /** Clients give up soon after: Node's fetch at 300 s, and Gemini CLI at 60 s without headers. */
 const MAX_HOLD_MS = 240_000;
 const MAX_UNSTREAMED_GEMINI_HOLD_MS = 50_000;
 
-export type ExchangeOptions = {
-  readonly gate: Gate;
-  readonly maxBodyBytes?: number;
-  readonly price?: Price;
-  /** For errors that come too late to be thrown. */
-  readonly onError?: (error: SluisError) => void;
-};
+export type ExchangeOptions = { readonly gate: Gate; readonly price?: Price };
 
 /** What a door has found out about the sender. */
 export type Access = {
@@ -44,6 +36,9 @@ export type Access = {
   readonly restrictions?: Restrictions;
   /** Name patterns; absent means all. */
   readonly models?: readonly string[];
+  readonly onRecord?: Admission['onRecord'];
+  /** For errors that come too late to be thrown. */
+  readonly onError?: (error: SluisError) => void;
   /** In the order in which to try them. */
   destinations(protocol: ProtocolName, model?: string): readonly Destination[];
 };
@@ -124,21 +119,20 @@ async function* prepend<T>(first: T, rest: AsyncGenerator<T>): AsyncGenerator<T>
   }
 }
 
-/** Throws a `SluisError` where the client should get one; `errorResponse` gives it the provider's shape. */
+/**
+ * Takes what `decodedRequest` gives. Throws a `SluisError` where the client should get one;
+ * `errorResponse` gives it the provider's shape.
+ */
 export async function exchange(
-  given: HttpRequest,
+  request: HttpRequest,
   route: Route,
   access: Access,
   options: ExchangeOptions,
 ): Promise<HttpResponse> {
-  const { gate, maxBodyBytes = MAX_BODY_BYTES, price, onError } = options;
+  const { gate, price } = options;
+  const { onError } = access;
   const { protocol, kind, target, search } = route;
   const arrived = Date.now();
-  if (given.body.length > maxBodyBytes) throw tooLarge(maxBodyBytes);
-  const encoding = header(given.headers, 'content-encoding');
-  const request = isEncoded(encoding)
-    ? { ...given, body: await decodeRequest(given.body, encoding, maxBodyBytes) }
-    : given;
   if (kind !== 'generate' && kind !== 'prepare') return pass(request, route, access);
 
   const document = parseJson(request.body, { what: 'The request body' });
@@ -150,6 +144,7 @@ export async function exchange(
     caller: access.caller.user === null && wire.user ? { ...access.caller, user: wire.user } : access.caller,
     policy: access.policy,
     restrictions: access.restrictions,
+    onRecord: access.onRecord,
     route: protocol.name,
     approvalIds: header(request.headers, 'x-sluis-approval')?.match(APPROVAL_ID) ?? [],
   });

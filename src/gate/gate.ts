@@ -51,6 +51,8 @@ export type Admission = {
   /** Ids that the request carries beside those in its history. */
   readonly approvalIds?: readonly string[];
   readonly restrictions?: Restrictions;
+  /** For this request's records, beside the gate's own. */
+  readonly onRecord?: GateOptions['onRecord'];
 };
 
 const NO_EDITS: RequestEdits = { texts: [], removedTools: [] };
@@ -73,7 +75,7 @@ export class Gate {
 
   /** Runs the request side. A request that must not go on is recorded, and then thrown as an error. */
   async open(admission: Admission): Promise<Turn> {
-    const { store, onRecord, reviewUrl } = this.#options;
+    const { store, reviewUrl } = this.#options;
     const { conversation, caller, policy, route, restrictions = {} } = admission;
     const { model, tools, passages } = conversation;
     const { mode } = this;
@@ -98,6 +100,10 @@ export class Gate {
 
     const id = this.#conversationId(caller, items);
     const pinned = { tools: definitions, prompt: pin(developerText(items)) };
+    const onRecord: GateOptions['onRecord'] = (record, opened) => {
+      admission.onRecord?.(record, opened);
+      this.#options.onRecord?.(record, opened);
+    };
     const turn = new Turn({
       store,
       mode,

@@ -3,11 +3,12 @@ import type { Policy } from '../authorize/policy/types.ts';
 import { type Caller, DEFAULT_CALLER } from '../conversation/types.ts';
 import { SluisError } from '../errors.ts';
 import { type HttpHeaders, type HttpRequest, header } from '../exchange/http.ts';
+import type { Restrictions } from '../gate/gate.ts';
 import { unavailable } from '../gate/recorder.ts';
 import type { Key } from '../store/key-settings.ts';
 import { SECRET_PREFIX } from '../store/keys.ts';
 import type { Store } from '../store/open.ts';
-import type { Config } from './config.ts';
+import type { Config, ModelRoutes } from './config.ts';
 import { credentialsOf } from './credential.ts';
 import type { Policies } from './policies.ts';
 
@@ -18,6 +19,9 @@ export type Admitted = {
   readonly policy: Policy;
   /** Absent when the client brought its own provider key. */
   readonly key?: Key;
+  readonly restrictions?: Restrictions;
+  /** In place of the configuration's. */
+  readonly routes?: ModelRoutes;
 };
 
 export const isLoopback = (host: string): boolean => /^(?:localhost|127(?:\.\d+){3}|\[?::1\]?)$/.test(host);

@@ -3,7 +3,7 @@ import { dirname, resolve } from 'node:path';
 import { z } from 'zod';
 import { presetNamed } from '../authorize/policy/presets.ts';
 import { LAYERS } from '../conversation/types.ts';
-import { MAX_BODY_BYTES } from '../exchange/exchange.ts';
+import { MAX_BODY_BYTES } from '../exchange/encoding.ts';
 import { readTextFile } from '../text/files.ts';
 import { parseYamlFile, suggest } from '../text/yaml-file.ts';
 
@@ -43,6 +43,7 @@ const fields = z.strictObject({
   port: z.int().min(0).max(65_535).default(8787),
   /** The address at which people reach this gateway, for review links. */
   public_url: httpUrl.optional(),
+  tls: z.strictObject({ cert: z.string(), key: z.string() }).optional(),
   mode: z.enum(['enforce', 'report']).default('enforce'),
   without: z.array(z.enum(LAYERS)).default([]),
   policy: z.string().optional(),
@@ -65,7 +66,16 @@ const fields = z.strictObject({
       }),
     )
     .default({}),
-  timeouts: z.strictObject({ first_byte: seconds.default(600), idle: seconds.default(300) }).prefault({}),
+  /** Days to keep each retention class. Any other is kept for good. */
+  audit: z.strictObject({ retention_days: z.record(z.string(), z.number().positive()).default({}) }).prefault({}),
+  timeouts: z
+    .strictObject({
+      first_byte: seconds.default(600),
+      idle: seconds.default(300),
+      client: seconds.default(60),
+      drain: seconds.default(25),
+    })
+    .prefault({}),
   limits: z
     .strictObject({
       body_mb: z
@@ -73,6 +83,7 @@ const fields = z.strictObject({
         .positive()
         .max(256)
         .default(MAX_BODY_BYTES / 2 ** 20),
+      in_flight_mb: z.number().positive().default(256),
     })
     .prefault({}),
 });
@@ -102,7 +113,9 @@ export const parseConfig = (input: ConfigInput = {}): Config =>
 /** Paths in the file are relative to it. */
 export function loadConfig(file: string): Config {
   const config = parseYamlFile(schema, { text: readTextFile(file), file, code: 'CONFIG_INVALID' });
-  const locate = (policy: string) => (presetNamed(policy) ? policy : resolve(dirname(file), policy));
+  const beside = (path: string) => resolve(dirname(file), path);
+  const locate = (policy: string) => (presetNamed(policy) ? policy : beside(policy));
+  const tls = config.tls && { cert: beside(config.tls.cert), key: beside(config.tls.key) };
   const policies = Object.entries(config.policies).map(([name, policy]) => [name, locate(policy)]);
-  return { ...config, policy: config.policy && locate(config.policy), policies: Object.fromEntries(policies) };
+  return { ...config, tls, policy: config.policy && locate(config.policy), policies: Object.fromEntries(policies) };
 }

@@ -4,6 +4,10 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Socket } from 'node:net';
 import { tooLarge } from '../exchange/encoding.ts';
 import type { HttpResponse } from '../exchange/http.ts';
+import type { Claim } from './in-flight.ts';
+
+/** Joining more than this at once would stall other requests, so such a body is copied as it arrives. */
+const JOINED_BYTES = 1024 * 1024;
 
 const signals = new WeakMap<Socket, AbortSignal>();
 
@@ -19,35 +23,56 @@ export function signalOf(socket: Socket): AbortSignal {
   return signal;
 }
 
-export function readBody(request: IncomingMessage, limit: number): Promise<Buffer> {
+export function readBody(request: IncomingMessage, limit: number, claim?: Claim): Promise<Buffer> {
   return new Promise((resolve, reject) => {
-    if (Number(request.headers['content-length']) > limit) return reject(tooLarge(limit));
+    const announced = Number(request.headers['content-length'] ?? 0);
+    if (announced > limit) return reject(tooLarge(limit));
+    if (request.destroyed) return reject(request.errored);
+    let whole = announced > JOINED_BYTES ? Buffer.allocUnsafeSlow(announced) : undefined;
     const chunks: Buffer[] = [];
     let size = 0;
-    request.on('data', (chunk: Buffer) => {
+    const take = (chunk: Buffer) => {
+      try {
+        if (size + chunk.length > limit) throw tooLarge(limit);
+        claim?.add(chunk.length);
+      } catch (error) {
+        request.off('data', take);
+        chunks.length = 0;
+        whole = undefined;
+        return reject(error);
+      }
+      if (whole) chunk.copy(whole, size);
+      else chunks.push(chunk);
       size += chunk.length;
-      if (size <= limit) return void chunks.push(chunk);
-      chunks.length = 0;
-      reject(tooLarge(limit));
-    });
-    request.on('end', () => resolve(chunks.length === 1 && chunks[0] ? chunks[0] : Buffer.concat(chunks)));
-    request.on('error', reject);
+    };
+    request.on('data', take).on('error', reject);
+    request.on('end', () => resolve(whole ?? (chunks.length === 1 && chunks[0] ? chunks[0] : Buffer.concat(chunks))));
   });
 }
 
+async function drained(response: ServerResponse, signal: AbortSignal, stallMs: number): Promise<void> {
+  const timer = setTimeout(() => response.destroy(), stallMs);
+  await once(response, 'drain', { signal }).finally(() => clearTimeout(timer));
+}
+
+/** A client that reads nothing for `stallMs` loses its connection. */
 export async function writeResponse(
   response: ServerResponse,
   { status, headers, body }: HttpResponse,
-  signal: AbortSignal,
+  stallMs: number,
 ): Promise<void> {
+  const signal = signalOf(response.req.socket);
   if (typeof body === 'string' || body instanceof Uint8Array) {
-    response.writeHead(status, { ...headers, 'content-length': Buffer.byteLength(body) }).end(body);
-    return;
+    const length = Buffer.byteLength(body);
+    response.writeHead(status, { ...headers, 'content-length': length });
+    if (length < JOINED_BYTES) return void response.end(body);
+    if (!response.write(body)) await drained(response, signal, stallMs);
+    return void response.end();
   }
   response.writeHead(status, headers);
   for await (const chunk of body) {
     if (chunk.length === 0) response.flushHeaders();
-    else if (!response.write(chunk)) await once(response, 'drain', { signal });
+    else if (!response.write(chunk)) await drained(response, signal, stallMs);
   }
   response.end();
 }

@@ -5,17 +5,16 @@ import type { Policy } from '../authorize/policy/types.ts';
 import { type PolicyWatch, watchPolicy } from '../authorize/policy/watch.ts';
 import { SluisError } from '../errors.ts';
 import type { Config } from './config.ts';
-
-export type PolicyEvents = { onPolicy?(policy: Policy): void; onError?(error: SluisError): void };
+import type { GatewayEvents } from './services.ts';
 
 export class Policies {
-  readonly #events: PolicyEvents;
+  readonly #events: GatewayEvents;
   readonly #own: Pick<PolicyWatch, 'current'>;
   readonly #named = new Map<string, PolicyWatch>();
   readonly #watches: PolicyWatch[] = [];
 
   /** Throws when any policy is bad: with no valid policy, sluis does not start. */
-  constructor(config: Pick<Config, 'policy' | 'policies'>, events: PolicyEvents, fixed?: Policy) {
+  constructor(config: Pick<Config, 'policy' | 'policies'>, events: GatewayEvents, fixed?: Policy) {
     this.#events = events;
     this.#own = config.policy && !fixed ? this.#watch(config.policy) : { current: fixed ?? defaultPolicy() };
     for (const [name, file] of Object.entries(config.policies)) this.#named.set(name, this.#watch(file));
@@ -38,8 +37,8 @@ export class Policies {
 
   #watch(file: string): PolicyWatch {
     const watch = watchPolicy(file, {
-      onChange: this.#events.onPolicy,
-      onError: (error) => this.#events.onError?.(error),
+      onChange: ({ version }) => this.#events.emit('notice', `${file} is reloaded as policy ${version}.`),
+      onError: (error) => this.#events.emit('problem', error),
     });
     this.#watches.push(watch);
     return watch;

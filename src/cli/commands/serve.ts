@@ -1,35 +1,18 @@
 import { once } from 'node:events';
 import { type Command, Option } from 'commander';
-import { messageOf, type SluisError } from '../../errors.ts';
 import { isLoopback } from '../../gateway/admission.ts';
-import type { Config } from '../../gateway/config.ts';
 import { type Gateway, startGateway } from '../../gateway/gateway.ts';
-import { visibleLines } from '../../text/inert.ts';
 import { type ConfigFlags, configFrom } from '../config.ts';
-import { decisionLine } from '../decision-line.ts';
-import { withStore } from '../open-store.ts';
+import { storeOptions, withStore } from '../open-store.ts';
 import { configOption, dataOption, modeOption, policyOption, wholeNumber, withoutOption } from '../options.ts';
+import { jsonLog, plainLog } from '../serve-log.ts';
 
 type Flags = ConfigFlags & { readonly data: string; readonly json?: boolean };
 
-const FLUSH_MS = 50;
-
-/** Writes lines in batches, since one write for each decision would cost as much as the decision. */
-function lineWriter(): (line: string) => void {
-  let lines = '';
-  const flush = () => {
-    process.stdout.write(lines);
-    lines = '';
-  };
-  return (line) => {
-    if (lines === '') setTimeout(flush, FLUSH_MS);
-    lines += `${line}\n`;
-  };
-}
-
-function greeting({ url, policy }: Gateway, { mode, without, host, pass_through }: Config, place: string): string {
+function greeting({ url, services }: Gateway): string {
+  const { mode, without, host, pass_through } = services.config;
   return [
-    `sluis is listening on ${url} (policy ${policy.version}, records in ${place})`,
+    `sluis is listening on ${url} (policy ${services.policies.get().version}, records in ${services.store.place})`,
     `  export OPENAI_BASE_URL=${url}/v1`,
     `  export ANTHROPIC_BASE_URL=${url}`,
     `  export GOOGLE_GEMINI_BASE_URL=${url}`,
@@ -39,25 +22,20 @@ function greeting({ url, policy }: Gateway, { mode, without, host, pass_through 
   ].join('\n');
 }
 
-function logError(error: SluisError): void {
-  const cause = error.code === 'INTERNAL' && error.cause instanceof Error ? `\n${error.cause.stack}` : '';
-  if (error.code !== 'CALL_WITHHELD') console.error(visibleLines(`sluis: ${error.code}: ${messageOf(error)}${cause}`));
-}
-
 async function serve(flags: Flags): Promise<void> {
   const config = configFrom(flags);
-  const write = lineWriter();
+  const log = flags.json ? await jsonLog() : plainLog();
   await withStore({ data: flags.data, create: true }, async (store) => {
-    const gateway = await startGateway({
-      config,
-      store,
-      onRecord: (record) => write(flags.json ? JSON.stringify(record) : decisionLine(record)),
-      onPolicy: ({ version }) => console.error(`sluis: the policy is now ${version}`),
-      onError: logError,
+    const gateway = await startGateway({ config, store, storeOptions: storeOptions(flags.data), ...log });
+    store.startUpkeep({
+      retention: config.audit.retention_days,
+      warn: (message) => log.onNotice(`WARNING: ${message}`),
     });
-    (flags.json ? console.error : console.log)(greeting(gateway, config, store.place));
-    await Promise.race([once(process, 'SIGINT'), once(process, 'SIGTERM')]);
-    await gateway.close();
+    const stopped = Promise.race([once(process, 'SIGINT'), once(process, 'SIGTERM')]);
+    log.onNotice(greeting(gateway));
+    await stopped;
+    log.onNotice('sluis is finishing the requests under way.');
+    await gateway.close(config.timeouts.drain * 1000);
   });
 }
 
@@ -71,6 +49,6 @@ export function define(command: Command): void {
     .addOption(policyOption())
     .addOption(modeOption())
     .addOption(withoutOption())
-    .option('--json', 'print each record as a line of JSON')
+    .option('--json', 'log JSON lines')
     .action(serve);
 }

@@ -1,0 +1,104 @@
+// What a running gateway prints: lines for a person, or JSON lines for a collector.
+import type { DecisionRecord } from '../audit/types.ts';
+import type { SluisError } from '../errors.ts';
+import type { GatewayOptions } from '../gateway/gateway.ts';
+import { visibleLines } from '../text/inert.ts';
+import { decisionLine } from './decision-line.ts';
+
+const FLUSH_MS = 100;
+
+export type ServeLog = Required<Pick<GatewayOptions, 'onRecord' | 'onError' | 'onNotice'>>;
+
+/** Writes in batches, since one write for each decision would cost as much as the decision. */
+function batched(): { write(text: string): void } {
+  let pending = '';
+  const flush = () => {
+    process.stdout.write(pending);
+    pending = '';
+  };
+  return {
+    write(text) {
+      if (pending === '') setTimeout(flush, FLUSH_MS);
+      pending += text;
+    },
+  };
+}
+
+/** Only the place of a fault of our own is logged, since its message could quote content. */
+const traceOf = ({ code, cause }: SluisError): string | undefined =>
+  code === 'INTERNAL' && cause instanceof Error
+    ? [cause.name, ...(cause.stack?.match(/^ {4}at .*/gm) ?? [])].join('\n')
+    : undefined;
+
+/** Its record has told of a withheld call already. */
+const isNews = ({ code }: SluisError) => code !== 'CALL_WITHHELD';
+
+export function plainLog(): ServeLog {
+  const out = batched();
+  return {
+    onRecord: (record) => out.write(`${decisionLine(record)}\n`),
+    onNotice: (message) => console.log(visibleLines(message)),
+    onError(error) {
+      if (isNews(error))
+        console.error(
+          visibleLines([`sluis: ${error.code}: ${error.message}`, traceOf(error)].filter(Boolean).join('\n')),
+        );
+    },
+  };
+}
+
+function summary(record: DecisionRecord): object {
+  const {
+    id,
+    tenant,
+    application,
+    key_id,
+    route,
+    model_used,
+    policy_version,
+    mode,
+    outcome,
+    risk_score,
+    usage,
+    cost_usd,
+    error,
+  } = record;
+  const calls = record.calls.map(({ tool, decision, approval }) => ({
+    tool,
+    decision: decision.kind,
+    reason: decision.reasons[0].code,
+    approval_id: approval?.id,
+  }));
+  return {
+    record_id: id,
+    tenant,
+    application,
+    key_id,
+    route,
+    model_used,
+    policy_version,
+    mode,
+    outcome,
+    risk_score,
+    calls,
+    usage,
+    cost_usd,
+    error,
+  };
+}
+
+export async function jsonLog(): Promise<ServeLog> {
+  const { pino } = await import('pino');
+  const log = pino(
+    { timestamp: pino.stdTimeFunctions.isoTime, formatters: { level: (level) => ({ level }) } },
+    batched(),
+  );
+  return {
+    onRecord: (record) => log.info(summary(record), 'decision'),
+    onNotice: (message) => log.info(message),
+    onError(error) {
+      if (isNews(error))
+        log[error.status < 500 ? 'warn' : 'error']({ code: error.code, trace: traceOf(error) }, error.message);
+    },
+  };
+}

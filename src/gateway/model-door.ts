@@ -1,0 +1,98 @@
+// The door for the providers' own routes.
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { asSluisError, type SluisError } from '../errors.ts';
+import { decodedRequest } from '../exchange/encoding.ts';
+import { errorResponse, type HttpRequest, type HttpResponse } from '../exchange/http.ts';
+import { assertOpen, findRoute, type Route } from '../exchange/routes.ts';
+import { BULK_BYTES, type BulkLane } from './bulk.ts';
+import { bodyLimit, Forwarder, type Permit } from './forwarder.ts';
+import type { Claim, InFlight } from './in-flight.ts';
+import { readBody, signalOf, writeResponse } from './node-http.ts';
+import type { Door, Services } from './services.ts';
+import type { Metrics } from './telemetry/metrics.ts';
+import type { RequestSpan, Tracing } from './telemetry/tracing.ts';
+
+/** Makes Codex fall back to HTTP at once, where another status would have it retry. */
+const NO_WEBSOCKETS: HttpResponse = { status: 426, headers: { connection: 'close' }, body: '' };
+
+type Parts = {
+  readonly inFlight: InFlight;
+  readonly metrics: Metrics;
+  readonly tracing?: Tracing;
+  readonly bulk?: BulkLane;
+};
+
+export class ModelDoor implements Door {
+  readonly #services: Services;
+  readonly #parts: Parts;
+  readonly #forwarder: Forwarder;
+  readonly #report = (error: SluisError) => void this.#services.events.emit('problem', error);
+
+  constructor(services: Services, parts: Parts) {
+    this.#services = services;
+    this.#parts = parts;
+    this.#forwarder = new Forwarder(services.config, services);
+  }
+
+  async handle(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
+    const { inFlight, metrics, tracing } = this.#parts;
+    const started = performance.now();
+    const { method = 'GET', url: path = '/', headers, socket } = incoming;
+    const head = { method, path, headers, signal: signalOf(socket) };
+    const route = findRoute(head);
+    const span = route.kind === 'generate' ? tracing?.start(route.protocol.name, headers) : undefined;
+    let claim: Claim | undefined;
+    let answer: HttpResponse;
+    try {
+      claim = inFlight.claim();
+      answer = await this.#answer(incoming, head, route, claim, span);
+    } catch (cause) {
+      const error = asSluisError(cause);
+      if (!head.signal.aborted) this.#report(error);
+      answer = errorResponse(route.protocol, error);
+    }
+    try {
+      await writeResponse(response, answer, this.#services.config.timeouts.client * 1000);
+    } finally {
+      claim?.release();
+      span?.end(answer.status);
+      metrics.observe(answer.status, performance.now() - started);
+    }
+  }
+
+  async #answer(
+    incoming: IncomingMessage,
+    head: Omit<HttpRequest, 'body'>,
+    route: Route,
+    claim: Claim,
+    span?: RequestSpan,
+  ): Promise<HttpResponse> {
+    const { config, admission } = this.#services;
+    if (incoming.headers.upgrade?.toLowerCase() === 'websocket') return NO_WEBSOCKETS;
+    assertOpen(route, config.pass_routes);
+    const { caller, policy, key, restrictions, routes = config.models } = await admission.admit(head);
+    const sent = await readBody(incoming, bodyLimit(config), claim);
+    const request = await decodedRequest({ ...head, body: sent }, bodyLimit(config));
+    if (request.body !== sent) claim.add(request.body.length);
+    const permit: Permit = {
+      caller,
+      policy,
+      restrictions,
+      routes,
+      models: key?.models,
+      storedCredentials: key !== undefined,
+      onRecord: span?.record,
+    };
+    const { bulk } = this.#parts;
+    if (bulk && request.body.length >= BULK_BYTES) return bulk.forward(request, permit);
+    return this.#forwarder.forward(request, route, { ...permit, onError: this.#report });
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([
+      this.#forwarder.close(),
+      this.#parts.bulk?.close(),
+      this.#parts.tracing?.close().catch(() => {}),
+    ]);
+  }
+}
