@@ -1,3 +1,4 @@
+import { sql } from 'kysely';
 import { type Action, actionRecord } from '../audit/action.ts';
 import { digestOf, GENESIS, type Head, linkHash, linkStatement, Signer } from '../audit/chain.ts';
 import type { AuditRecord } from '../audit/types.ts';
@@ -27,7 +28,10 @@ export function openCount(keyring: Keyring, sealed = ''): number | undefined {
   return sealedCount(keyring, count) === sealed ? count : undefined;
 }
 
-export type Append = (records: readonly AuditRecord[]) => Promise<void>;
+/** Not null when a row stands beyond the head, where it would be in the way of a record. */
+const isOverrun = sql<number | null>`(select min(seq) from records where chain = chains.chain and seq > chains.seq)`;
+
+type Append = (records: readonly AuditRecord[]) => Promise<void>;
 
 /** Writes this process's chain. The head is read under a lock each time, so no failure can leave it out of step. */
 export class ChainWriter {
@@ -45,7 +49,7 @@ export class ChainWriter {
     this.#keyring = keyring;
     this.signer = new Signer(keyring);
     this.#lockHead = precompile(({ chain }: { chain: number }) =>
-      db.locked(db.build.selectFrom('chains').selectAll().where('chain', '=', chain)),
+      db.locked(db.build.selectFrom('chains').selectAll().select(isOverrun.as('overrun')).where('chain', '=', chain)),
     );
     this.#moveHead = precompile(({ chain, seq, hash, mac, active_at }: ChainRow) =>
       db.build.updateTable('chains').set({ seq, hash, mac, active_at }).where('chain', '=', chain),
@@ -61,13 +65,13 @@ export class ChainWriter {
       const done = await this.#db.transaction(
         async (session) => {
           const [head] = await session.rows(this.#lockHead({ chain }));
-          if (!head || !isAuthentic(this.#keyring, head)) return undefined;
+          if (!head || !this.#canExtend(head)) return undefined;
           return { result: await work(session, (records) => this.#append(session, head, records)) };
         },
         { durable },
       );
       if (done) return done.result;
-      // Someone tampered with the head. It stays as evidence, and recording goes on in another chain.
+      // Someone tampered with the chain. It stays as evidence, and recording goes on in another chain.
       if (this.#claim === claim) this.#claim = undefined;
     }
     throw new SluisError('AUDIT_UNAVAILABLE', 'The heads of the audit chains keep changing. Run `sluis audit verify`.');
@@ -110,6 +114,10 @@ export class ChainWriter {
     await session.rows(this.#moveHead(this.#headRow(last)));
   }
 
+  #canExtend(head: ChainRow & { overrun: number | null }): boolean {
+    return head.overrun === null && isAuthentic(this.#keyring, head);
+  }
+
   #headRow(head: Head): ChainRow {
     const { chain, seq, hash } = head;
     return { chain, seq, hash, mac: headMac(this.#keyring, head), active_at: Date.now() };
@@ -130,8 +138,10 @@ export class ChainWriter {
     const [counted] = await session.rows(
       this.#db.locked(build.selectFrom('sluis_meta').select('value').where('name', '=', 'chains')),
     );
-    const heads = await session.rows(build.selectFrom('chains').selectAll().orderBy('chain'));
-    const idle = heads.find((head) => head.active_at < Date.now() - IDLE_MS && isAuthentic(this.#keyring, head));
+    const heads = await session.rows(
+      build.selectFrom('chains').selectAll().select(isOverrun.as('overrun')).orderBy('chain'),
+    );
+    const idle = heads.find((head) => head.active_at < Date.now() - IDLE_MS && this.#canExtend(head));
     if (idle) {
       await session.rows(this.#markActive(idle.chain, Date.now()));
       return idle.chain;
