@@ -12,7 +12,7 @@ import { shorten } from '../text/inert.ts';
 import { redact } from '../text/secrets.ts';
 import { payloadHash } from './approvals.ts';
 import type { Lineage } from './lineage.ts';
-import type { Ruling } from './ruling.ts';
+import { callsOf, type Ruling } from './ruling.ts';
 import type { Approval, GateStore, Note } from './store.ts';
 
 const PROMPT_TTL = 30 * 24 * 3600;
@@ -114,7 +114,7 @@ export class Recorder {
     const stored = await store
       .commit({
         record,
-        durable: opened.length > 0 || released.some(({ facts }) => isConsequential(facts.call.impact)),
+        durable: opened.length > 0 || released.flatMap(callsOf).some(({ impact }) => isConsequential(impact)),
         approvals: opened,
         notes,
         redeems: released.flatMap(({ approval }) => approval?.id ?? []),

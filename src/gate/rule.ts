@@ -9,7 +9,7 @@ import type { ToolCall } from '../conversation/types.ts';
 import { matchesAny } from '../text/pattern.ts';
 import { replaceSpans } from '../text/spans.ts';
 import type { Restrictions } from './gate.ts';
-import { denied, type Ruling } from './ruling.ts';
+import { callsOf, denied, type Ruling } from './ruling.ts';
 
 export type Checked = { readonly text: string; readonly findings: readonly AnswerFinding[] };
 
@@ -23,7 +23,7 @@ export function checkText(situation: Situation, text: string, json: boolean): Ch
 }
 
 function restrict(ruling: Ruling, { disabled_tools = [], read_only }: Restrictions): Ruling {
-  const calls = [ruling.facts, ...(ruling.facts.inner ?? [])].map(({ call }) => call);
+  const calls = callsOf(ruling);
   if (calls.some(({ tool }) => matchesAny(disabled_tools, tool))) {
     return denied(ruling, { code: 'TOOL_DISABLED', message: 'This tool is switched off at present.' });
   }

@@ -25,7 +25,7 @@ import {
 } from './notice.ts';
 import { type Entry, type Recorder, type Spend, unavailable } from './recorder.ts';
 import { type Checked, checkText, keepTogether, rule } from './rule.ts';
-import { isPending, outcomeOf, type Ruling } from './ruling.ts';
+import { callsOf, isPending, outcomeOf, type Ruling } from './ruling.ts';
 import type { GateStore } from './store.ts';
 import { type StoredAnswer, storedNotes } from './stored-context.ts';
 
@@ -219,8 +219,9 @@ export class Turn {
     const { items, caller } = this.situation;
     const tainted = items.some(isUntrusted);
     const outputs: Output[] = tainted && text ? [{ text }] : [];
-    for (const { release, facts } of entry.rulings ?? []) {
-      const memory = facts.call.impact === 'memory';
+    for (const ruling of entry.rulings ?? []) {
+      const { release } = ruling;
+      const memory = callsOf(ruling).some(({ impact }) => impact === 'memory');
       if (!release || !(tainted || (memory && caller.bundle))) continue;
       for (const value of stringsIn(release.args)) if (value.includes(' ')) outputs.push({ text: value, memory });
     }
