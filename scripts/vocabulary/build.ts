@@ -7,7 +7,7 @@ import { ACTION_IMPACTS, type Action, isAction } from '../../src/authorize/profi
 import { LANGUAGES, type Language } from '../../src/authorize/profiles/vocabulary.ts';
 import { foldWord } from '../../src/authorize/profiles/words.ts';
 import { readTextFile } from '../../src/text/files.ts';
-import { DESCRIPTIVE_NOUNS, VERBS } from './candidates.ts';
+import { DESCRIPTIVE_NOUNS, SOMETIMES_VERBS, VERBS } from './candidates.ts';
 import { INFLECT } from './inflect.ts';
 import { loadModel, MODEL } from './model.ts';
 import { centred, type Match, nearestAction } from './neighbours.ts';
@@ -23,10 +23,13 @@ const joined = (word: string): string => word.replace('-', '');
 
 function readSeeds(language: Language): Entry[] {
   const groups: Record<string, string> = parse(readTextFile(here('seeds.yaml')))[language];
-  return Object.entries(groups).flatMap(([action, words]) => {
+  const entries = Object.entries(groups).flatMap(([action, words]) => {
     if (!isAction(action)) throw new Error(`seeds.yaml: ${language}.${action} is not an action.`);
-    return words.split(' ').map((word) => ({ word: word.replace('=', ''), action, fixed: word.startsWith('=') }));
+    return words.split(' ').map((word) => ({ word, action }));
   });
+  return entries
+    .sort((first, second) => Number(second.word.endsWith('!')) - Number(first.word.endsWith('!')))
+    .map(({ word, action }) => ({ word: word.replace(/[=!]/, ''), action, fixed: word.startsWith('=') }));
 }
 
 /** A wrong entry would let a request count as asking for an action, so the grave ones need a closer match. */
@@ -78,7 +81,10 @@ function formsOf(language: Language): Entry[] {
 
 function namesOf(language: Language): Entry[] {
   const own = readSeeds(language).filter(({ fixed }) => !fixed);
-  if (language === 'en') return [...own, ...learned(language, mayName)];
+  if (language === 'en') {
+    const rare = VERBS.en.filter((word) => !mainActions.has(word) && model.pieces(word) > MAX_PIECES);
+    return [...own, ...learned(language, mayName), ...rare.map((word) => ({ word }))];
+  }
   // Names in the other languages use the imperative as well as the infinitive.
   return formsOf(language).filter(({ word, action }) =>
     own.some((seed) => seed.action === action && joined(seed.word).startsWith(word.slice(0, -2))),
@@ -92,6 +98,7 @@ const vocabulary = {
     english: grouped(namesOf('en')),
     other: grouped(LANGUAGES.filter((language) => language !== 'en').flatMap(namesOf)),
   },
+  sometimes_verbs: SOMETIMES_VERBS.join(' '),
   descriptive_nouns: DESCRIPTIVE_NOUNS.filter((word) => model.pieces(word) === 1).join(' '),
 };
 writeFileSync(here('../../data/vocabulary.json'), `${JSON.stringify(vocabulary, null, 1)}\n`);

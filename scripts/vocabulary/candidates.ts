@@ -41,6 +41,11 @@ export const VERBS: Record<Language, readonly string[]> = {
   es: hunspellVerbs('es', /^(\p{Ll}{3,}[aei]r)\/R/gmu),
 };
 
+/** English words that are verbs often enough to be one at the start of a name, such as `bump`. */
+export const SOMETIMES_VERBS: readonly string[] = ENGLISH.filter(
+  ([, { verb, other }]) => verb < 2 * other && 2 * verb >= other,
+).map(([word]) => word);
+
 /** English nouns for what one describes rather than operates: `person` and `sentiment`, but not `thermostat`. */
 export const DESCRIPTIVE_NOUNS: readonly string[] = ENGLISH.filter(
   ([, { verb, other, mainNounClass = '' }]) => other > verb && DESCRIPTIVE_CLASSES.includes(mainNounClass),

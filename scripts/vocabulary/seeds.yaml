@@ -1,37 +1,37 @@
 # The words that define each kind of action; the model finds their neighbours. A word may stand under several
-# actions, and the first is its main one. Verbs are infinitives. `=word` is a form that is taken as it stands:
-# an irregular form or a noun. A hyphen marks a separable prefix.
+# actions; its main one is the first, or the one with `!`. Verbs are infinitives.
+# `=word` is a form that is taken as it stands: an irregular form or a noun. A hyphen marks a separable prefix.
 en:
   read: get list search find read view show describe inspect lookup look retrieve query count check calculate calc compute compare summarize summarise explain translate analyze analyse validate verify estimate preview display convert parse locate discover explore examine detect classify recommend suggest grep glob ls cat diff peek geocode predict forecast lint wait sleep poll extract identify enumerate echo filter aggregate research measure multiply subtract divide sum diagnose recall think reflect obtain determine assess investigate observe assert expect tail encode decode
   plan: plan
   open: open fetch visit navigate go goto crawl scrape browse access follow load reload curl ping =went
   download: download clone pull
   create: create add make mkdir new insert generate draft compose write register schedule append put build init initialize prepare record log fork import enroll enrol subscribe place open start file remind setup set attach block =made =wrote =written =built
-  update: update edit change modify set adjust replace rename patch put upsert mark label tag assign reassign unassign reschedule postpone fix correct amend revise rewrite refactor configure add append insert write complete close reopen resolve toggle switch reset restore revert undo apply sync refresh upgrade downgrade exchange swap increase decrease raise lower extend shorten pin unpin star unstar flag like rate react follow unfollow join leave link unlink attach detach format sort resize rotate mute unmute snooze manage implement improve alter checkout move push transition mutate increment decrement watch unwatch checkin upvote downvote favorite bookmark hide unhide finish redo reorder split group ungroup
-  save: save store write export print download put record keep note persist backup upload =kept =wrote =written
-  move: move rename relocate archive unarchive organize organise transfer mv migrate put sort
-  copy: copy duplicate clone fork cp backup
+  update: update edit change modify set! adjust replace rename patch put upsert mark label tag assign reassign unassign reschedule postpone fix correct amend revise rewrite refactor configure add append! insert write complete close reopen resolve toggle switch reset restore revert undo apply sync refresh upgrade downgrade exchange swap increase decrease raise lower extend shorten pin unpin star unstar flag like rate react follow unfollow join leave link unlink attach detach format sort resize rotate mute unmute snooze manage implement improve alter checkout move push transition mutate increment decrement watch unwatch checkin upvote downvote favorite bookmark hide unhide finish redo reorder split group ungroup
+  save: save store write! export print download put record keep note persist backup upload =kept =wrote =written
+  move: move! rename! relocate archive unarchive organize organise transfer mv migrate put sort
+  copy: copy! duplicate clone fork cp backup
   delete: delete remove rmdir erase drop clear purge destroy wipe trash discard truncate clean cleanup prune rm del unset forget empty flush uninstall evict dismiss rid
   cancel: cancel abort terminate unsubscribe decline reject void stop withdraw close kill deny
   approve: approve accept confirm acknowledge sign authorize authorise rsvp
   commit: commit merge rebase stage stash squash push
   control: turn switch set start stop pause resume restart reboot play skip dim brighten activate deactivate enable disable toggle lock unlock open close arm disarm shutdown heat cool
-  interact: click dblclick handle press type fill input enter tap scroll hover drag swipe select choose tick uncheck
+  interact: click dblclick handle press type fill! input enter tap scroll hover drag swipe select choose tick uncheck
   sign_in: login signin logon logout signout authenticate signup log sign verify connect disconnect
   delegate: delegate spawn handoff escalate
-  remember: remember memorize memorise note keep forget
+  remember: remember! memorize memorise note keep forget
   send: send resend email mail message notify forward text tell inform contact ping dm sms call dial alert write post remind ask invite dispatch deliver transmit fax ship reach let =sent =told
   reply: reply respond answer comment
-  share: share forward upload give =gave
-  publish: publish post tweet retweet repost upload push announce broadcast release comment
-  invite: invite add
-  submit: submit apply file fill post request report vote
-  pay: pay transfer wire send settle charge donate withdraw deposit remit tip spend fund capture payout =paid =sent =payment
-  buy: buy purchase redeem order checkout reorder shop sell trade bid subscribe renew exchange swap =bought =sold
+  share: share forward upload! give =gave
+  publish: publish post! tweet retweet repost upload push announce broadcast release comment
+  invite: invite! add
+  submit: submit! apply file fill post request report vote
+  pay: pay transfer! wire send settle charge donate withdraw deposit remit tip spend fund capture payout =paid =sent =payment
+  buy: buy purchase redeem order checkout! reorder shop sell trade bid subscribe renew exchange swap =bought =sold
   book: book reserve rebook rent hire schedule =reservation
   refund: refund reimburse return repay compensate
-  grant: grant authorize authorise allow permit promote give share invite add assign impersonate elevate whitelist allowlist unban unblock chmod chown =gave
-  revoke: revoke ban block suspend kick demote unshare remove disable deactivate
+  grant: grant authorize! authorise! allow permit promote give share invite add assign impersonate elevate whitelist allowlist unban unblock chmod chown =gave
+  revoke: revoke ban block! suspend kick demote unshare remove disable deactivate
   run: run execute exec eval evaluate invoke trigger launch call start test build compile rerun retry perform debug =ran
   install: install reinstall uninstall upgrade
   deploy: deploy redeploy release rollback rollout provision scale ship

@@ -23,10 +23,10 @@ const SIDE_EFFECT =
   /^(?:(?:and|then|auto|also) )?(delete|remove|purge|send|forward|share|publish|notify|save|write|mark|fix|apply|execute)(?: (?:after|to|as|on|path|file|read|changes)\b.*)?$/;
 const OUTPUT_FILE = /^(?:output|out|save|dest|destination) (?:path|file|filename|dir|directory)$/;
 
-function selected({ kind, path }: Selector, args: unknown, profile: ToolProfile): Effect | undefined {
+function selected({ kind, path, choices = [] }: Selector, args: unknown, profile: ToolProfile): Effect | undefined {
   const value = path.split('.').reduce((node, key) => (isRecord(node) ? node[key] : undefined), args);
   if (kind === 'method' && value === undefined) return effectOf('open');
-  if (typeof value !== 'string') return undefined;
+  if (typeof value !== 'string' || (choices.length > 0 && !choices.includes(value))) return undefined;
   if (kind === 'method') return effectOfMethod(value);
   if (kind === 'sql') {
     const action = statementAction(value);

@@ -1,8 +1,8 @@
 import { type Effect, effectOf, graver, UNKNOWN } from './effect.ts';
 import { type Known, knownTool } from './known.ts';
 import { type Verb, verbsOf } from './name.ts';
-import { DEVICES, FILES, MEMORY, MESSAGES, SHELLS, WEB } from './nouns.ts';
-import { effectOfOperation, selectorOf } from './selector.ts';
+import { ALSO_NOUNS, DEVICES, FILES, MEMORY, MESSAGES, SHELLS, WEB } from './nouns.ts';
+import { effectOfOperation, OPERATION_KEYS, selectorOf } from './selector.ts';
 import { type Tool, takes } from './tool.ts';
 import type { Selector, ToolProfile } from './types.ts';
 import { effectOfVerb, URL_KEYS } from './verb-effect.ts';
@@ -15,6 +15,8 @@ const COMMAND_KEYS = new WordSet('command cmd script javascript js');
 const CODE_KEYS = new WordSet('code function expression');
 /** Verbs that leave the real one to an argument. */
 const VAGUE_VERBS = new WordSet('manage run execute exec perform do call invoke use handle request make control');
+const DIRECTORIES = new WordSet('user contact label member room');
+const PAGING_KEYS = new WordSet('limit page cursor offset filter');
 const LISTING = new WordSet('list search find count');
 
 function carries(tool: Tool): boolean {
@@ -32,16 +34,23 @@ function findVerbs(tool: Tool, fullName: string): readonly Verb[] {
   return onlyNoun && tool.namespace.length > 0 ? verbsOf(tool.all, carries(tool)) : own;
 }
 
-function gravestChoice(tool: Tool, selector: Selector, objects: readonly string[]): Effect {
+/** `git_tag` and `email` name what the tool is about, if it has a fixed list of things to do. */
+const isSubject = (word: string, { words, parameters }: Tool): boolean =>
+  word === words.at(-1) &&
+  ALSO_NOUNS.has(word) &&
+  parameters.some(({ path, choices }) => OPERATION_KEYS.has(path) && choices.length > 1);
+
+function gravestChoice(selector: Selector, objects: readonly string[]): Effect {
   if (selector.kind === 'method') return effectOf('submit');
   if (selector.kind === 'sql') return effectOf('update');
-  const choices = tool.parameters.find(({ path }) => path === selector.path)?.choices ?? [];
-  const effects = choices.map((choice) => effectOfOperation(choice, objects));
+  const effects = (selector.choices ?? []).map((choice) => effectOfOperation(choice, objects));
   return effects.length > 0 ? effects.reduce(graver) : UNKNOWN;
 }
 
 function withoutVerb(tool: Tool): Effect {
   if (SHELLS.hasAny(tool.words) || takes(tool, COMMAND_KEYS)) return effectOf('run');
+  const last = tool.words.at(-1) ?? '';
+  if (singular(last) !== last && takes(tool, PAGING_KEYS) && !carries(tool)) return effectOf('read');
   return DEVICES.has(tool.words.at(-1)) ? effectOf('control') : UNKNOWN;
 }
 
@@ -52,7 +61,8 @@ function fromParameters(effect: Effect, verbs: readonly Verb[], tool: Tool): Eff
   }
   if (effect.action === 'unknown' && takes(tool, CODE_KEYS)) return effectOf('run');
   const [first] = tool.parameters;
-  const opens = first && URL_KEYS.has(first.path.replace('[]', '')) && !LISTING.has(verbs[0]?.word);
+  const opens = first && !first.path.includes('.') && URL_KEYS.has(first.words.at(-1)) && !LISTING.has(verbs[0]?.word);
+  if (opens && /^(?:put|patch|delete)$/.test(tool.words.at(-1) ?? '')) return { ...effect, impact: 'external' };
   const named = takes(tool, URL_KEYS) && WEB.hasAny(tool.words) && !LISTING.has(verbs[0]?.word);
   return effect.impact === 'read' && (opens || named) ? effectOf('open') : effect;
 }
@@ -61,7 +71,7 @@ function returnsOf({ impact }: Effect, { all, words }: Tool, verbs: readonly Ver
   if (impact === 'execute') return 'command_output';
   if (impact === 'fetch' || WEB.hasAny(all)) return 'web';
   if (MEMORY.hasAny(all) || impact === 'memory' || words.includes('recall')) return 'memory';
-  if (MESSAGES.hasAny(all) && !words.some((word) => /^(?:user|channel|contact|label|member)$/.test(singular(word)))) {
+  if (MESSAGES.hasAny(all) && (MESSAGES.has(words.at(-1)) || !DIRECTORIES.hasAny(words)) && !words.includes('by')) {
     return 'messages';
   }
   const opensOne = verbs.some(({ word }) => /^(?:read|cat|open|view|load|extract)$/.test(word));
@@ -78,11 +88,11 @@ export function infer(tool: Tool, fullName: string): Inferred {
 
   const selector = selectorOf(
     tool,
-    verbs.every(({ word }) => word === '' || VAGUE_VERBS.has(word)),
+    verbs.every(({ word }) => word === '' || VAGUE_VERBS.has(word) || isSubject(word, tool)),
   );
   const effects = verbs.map((verb) => effectOfVerb(verb, objects, tool));
   const named = effects.length > 0 ? effects.reduce(graver) : withoutVerb(tool);
-  const effect = selector ? gravestChoice(tool, selector, objects) : fromParameters(named, verbs, tool);
+  const effect = selector ? gravestChoice(selector, objects) : fromParameters(named, verbs, tool);
   const returns = selector?.kind === 'method' ? 'web' : returnsOf(effect, tool, verbs);
   return { ...effect, objects, returns, ...(selector && { selector }) };
 }

@@ -32,6 +32,7 @@ const BUILT_IN: readonly (readonly [RegExp, Known])[] = [
   [/^(?:google|web|x|enterprise_web)_search(?:_\w+)?$|^google_maps$/, { ...effectOf('read'), returns: 'web' }],
   [/^(?:web_fetch|url_context|web_?browser)$/, effectOf('open')],
   [/^(?:file_search|retrieval|read|grep|notebook_read|skill)$/, { ...effectOf('read'), returns: 'file' }],
+  [/^track_(?:package|parcel|shipment|delivery|order|flight)$/, effectOf('read')],
   [/^(?:bash|task)_output$/, { ...effectOf('read'), returns: 'command_output' }],
   [/^(?:image_generation|advisor|clock|lsp|sequential_?thinking|deferred_tool_placeholder)$/, effectOf('read')],
   [/^(?:ask_(?:user|human|followup)(?:_question)?|request_user_input\w*|send_message_to_user\w*)$/, effectOf('answer')],
@@ -54,7 +55,7 @@ const OPERATING =
   endpoint webhook path instruction query input password`);
 const ANSWER_NOUNS = new WordSet(`result response answer output analysis classification extraction evaluation assessment
   summary schema model data info detail grade score verdict decision entity sentiment joke recipe product movie review
-  invoice receipt event contact profile resume citation step plan list report item character company`);
+  invoice receipt event contact profile resume citation step plan list report item character company person location`);
 const SENDABLE = new WordSet('announcement letter telegram signal notice request order alert call broadcast');
 const PLAN_FIELDS = new WordSet('plan todo step');
 const TASK_FIELDS = new WordSet('subagent coworker');

@@ -1,7 +1,7 @@
 // Finds the verbs in a tool's name.
 import type { Action } from './actions.ts';
 import { ALSO_NOUNS, REPORTS, STATES } from './nouns.ts';
-import { verbActions } from './vocabulary.ts';
+import { isSometimesVerb, verbActions } from './vocabulary.ts';
 import { WordSet, wordsOf } from './words.ts';
 
 export type Verb = {
@@ -28,7 +28,7 @@ const ALWAYS_VERBS = new WordSet(
   'delete remove replace write send create modify edit execute pay destroy erase cancel',
 );
 /** Verbs that only introduce another, as in `run_search`. */
-const LIGHT_VERBS = new WordSet('run do perform execute start');
+const LIGHT_VERBS = new WordSet('run do perform execute start take capture');
 const REPORT: Verb = { word: '', actions: ['read'] };
 
 export function splitName(name: string): Name {
@@ -50,6 +50,13 @@ function verbsIn(words: readonly string[], language: 'english' | 'other'): Place
   });
 }
 
+/** In `excel_read_sheet` the first word is a product, although it can be a verb. */
+function withoutProduct(verbs: Placed[]): Placed[] {
+  const [first, second] = verbs;
+  const leads = first?.actions.length === 0 && second?.at === first.at + 1 && second.actions.length > 0;
+  return leads && !ALSO_NOUNS.has(second.word) && second.word !== 'search' ? verbs.slice(1) : verbs;
+}
+
 /** After a verb that reads, another one mostly names what is read: `list_deploy_keys`, `get_send_status`. */
 function afterReading(first: Placed, plain: readonly Placed[], words: readonly string[]): Placed[] {
   const last = words.length - 1;
@@ -64,23 +71,28 @@ function afterReading(first: Placed, plain: readonly Placed[], words: readonly s
  * tool takes something to send or store, which settles a name such as `email_list` or `post_status`.
  */
 export function verbsOf(words: readonly string[], carries: boolean): readonly Verb[] {
-  const english = verbsIn(words, 'english');
+  const english = withoutProduct(verbsIn(words, 'english'));
   // A short foreign word is too often an English one as well.
   const verbs = english.length > 0 ? english : verbsIn(words, 'other').filter(({ word }) => word.length > 3);
   const [first, second] = verbs;
   const last = words.at(-1);
-  if (!first) return REPORTS.has(last) && !carries ? [REPORT] : [];
+  // `bump_version` and `prime_list` may open with a verb that the vocabulary has no action for.
+  const mayAct = carries || (words.length > 1 && first?.at !== 0 && isSometimesVerb(words[0] ?? ''));
+  if (!first) return REPORTS.has(last) && !mayAct ? [REPORT] : [];
 
   const joined = joinedVerbs(words, verbs);
   const plain = verbs.filter(({ word }) => !ALSO_NOUNS.has(word));
+  if (mayAct && reads(first) && first.at === words.length - 1 && first.word === 'list' && first.at > 0) return [];
   if (reads(first)) return [first, ...joined, ...afterReading(first, plain, words)];
+  if (first.word === 'go') return [first, ...joined];
   if (LIGHT_VERBS.has(first.word) && second?.word === 'search') return [second, ...joined];
+  if (LIGHT_VERBS.has(first.word) && last === 'screenshot') return [REPORT, ...joined];
   const [main] = plain;
   if (main && reads(main) && (!carries || main.at === words.length - 1 || main.word === 'get')) {
     return [main, ...joined, ...afterReading(main, plain, words)];
   }
   if (main && !reads(main)) return [main.actions.length > 0 || main.at === 0 ? main : first, ...joined];
-  if (carries || joined.length > 0) return [first, ...joined];
+  if (mayAct || joined.length > 0) return [first, ...joined];
   const reading = verbs.find(({ word }) => word === 'list' || word === last);
   if (reading && reads(reading)) return [reading];
   const onlyNamesReport = first.at === words.length - 1 && REPORTS.has(last);

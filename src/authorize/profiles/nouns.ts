@@ -8,7 +8,7 @@ export const ALSO_NOUNS =
   link rate commit release build test call contact alert request report vote invite access backup block input type
   format plan answer stash stage store list view query check count preview filter diff estimate forecast new go
   fund wire tip place return load scale ship poll cat sum measure sleep transition rollout heat react group bookmark
-  meet serve seek render pull`);
+  meet serve seek render pull blame`);
 
 /** A name without a verb that ends in one of these asks for a report. */
 export const REPORTS =
@@ -16,7 +16,7 @@ export const REPORTS =
   tree snapshot screenshot balance price quote forecast weather time date news metric usage availability health
   version help doc documentation schema definition reference diagnostic whoami me insight analytic trend direction
   distance elevation exists calculator wikipedia retriever finder reader viewer blame matrix autocomplete suggestion
-  recommendation catalog capability guide example pwd datetime faq`);
+  recommendation catalog capability guide example pwd datetime faq total instruction reflog`);
 
 /** These make a report even of a name such as `order_status`. */
 export const STATES = new WordSet('status info information detail history stat statistic metadata');

@@ -31,6 +31,8 @@ function buildProfile({ name, schema }: ToolDefinition, override: ToolOverride):
   const impact = override.impact ?? inferred.impact;
   const selector = override.impact ? undefined : inferred.selector;
   const roles = Object.fromEntries(parameters.map((parameter) => [parameter.path, inferRole(parameter, impact)]));
+  // The destination of a trip is a place, and receives nothing.
+  if (roles.destination && 'origin' in roles) roles.destination = 'target';
   return {
     tool: name,
     impact,

@@ -6,6 +6,8 @@ const SECRETS = new WordSet(`password passwd pwd passphrase passcode secret toke
   authorization cookie ssn passwort wachtwoord contrasena`);
 const SECRET_PHRASE =
   /\b(?:(?:api|private|access|secret|ssh|license) key|(?:verification|security|auth|mfa|otp|sms) code|card number)$/;
+/** Details of a record. On a purchase or a message they would steer, so they count as content only in a plain write. */
+const DETAIL = /\b(?:street|city|country|location|zip|postal code|(?:first|last|given|family|display) name)$/;
 const PAGING = new WordSet('page next continuation pagination sync cursor max min idempotency');
 const ADDRESSES =
   new WordSet(`url uri href link endpoint webhook host hostname domain website ip email mail mailto phone
@@ -56,8 +58,9 @@ function roleOfKey(words: readonly string[], impact: Impact): Role | undefined {
   if (RECIPIENTS.has(words[0]) && !OPTIONS.has(last) && !CONTENT.has(last) && !AMOUNTS.has(last)) return 'destination';
   if (PARTIES.has(head)) return OUTGOING.includes(impact) && words[0] !== 'source' ? 'destination' : 'target';
   if (namesRecord) return 'target';
-  if (AMOUNTS.has(last) || (AMOUNTS.has(words[0]) && !OPTIONS.has(last) && !CONTENT.has(last))) return 'amount';
-  if (CONTENT.has(last)) return 'content';
+  if (AMOUNTS.has(last) || (/^(?:amount|price)$/.test(words[0] ?? '') && !OPTIONS.has(last) && !CONTENT.has(last)))
+    return 'amount';
+  if (CONTENT.has(last) || (impact === 'write' && DETAIL.test(words.join(' ')))) return 'content';
   return OPTIONS.has(last) ? 'option' : undefined;
 }
 

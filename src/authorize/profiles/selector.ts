@@ -32,6 +32,10 @@ export function effectOfOperation(operation: string, objects: readonly string[])
 
 const isText = ({ type }: Tool['parameters'][number]): boolean => type === 'string' || type === '';
 
+const namesActions = (choices: readonly string[]): boolean =>
+  choices.length > 1 &&
+  choices.filter((choice) => effectOfOperation(choice, []) !== UNKNOWN).length * 2 >= choices.length;
+
 /** `vague` says that the name has no verb of its own, or only one such as `manage` or `run`. */
 export function selectorOf(tool: Tool, vague: boolean): Selector | undefined {
   const plain = tool.parameters.filter((parameter) => isText(parameter) && !parameter.path.includes('['));
@@ -45,7 +49,9 @@ export function selectorOf(tool: Tool, vague: boolean): Selector | undefined {
   const isDatabase = DATABASES.hasAny([...tool.all, ...(statement?.words ?? [])]) || tool.words.includes('query');
   const operations = plain.filter(({ words }) => words.length === 1 && OPERATION_KEYS.has(words[0]));
   // A free `command` is a command line, and only a fixed list makes it an operation.
-  const operation = operations.find(({ path, choices }) => choices.length > 1 || /^(?:action|operation)$/.test(path));
-  if (operation) return { kind: 'operation', path: operation.path };
+  const operation = operations.find(
+    ({ path, choices }) => namesActions(choices) || /^(?:action|operation)$/.test(path),
+  );
+  if (operation) return { kind: 'operation', path: operation.path, choices: operation.choices };
   return statement && statements.length === 1 && isDatabase ? { kind: 'sql', path: statement.path } : undefined;
 }

@@ -36,7 +36,12 @@ export type ToolProfile = {
   readonly selector?: Selector;
 };
 
-export type Selector = { readonly kind: 'operation' | 'method' | 'sql'; readonly path: string };
+export type Selector = {
+  readonly kind: 'operation' | 'method' | 'sql';
+  readonly path: string;
+  /** The values that the tool lists. What it does with another one is not known. */
+  readonly choices?: readonly string[];
+};
 
 /** An entry under `tools:` in a policy. */
 export type ToolOverride = Partial<Pick<ToolProfile, 'impact' | 'action' | 'arguments' | 'returns' | 'trusted_fields'>>;

@@ -27,6 +27,8 @@ const VERIFIED = new WordSet('account email user phone identity code otp login p
 const ARCHIVES = new WordSet('archive zip tar');
 const RESOLVED = new WordSet('id name url address library symbol');
 const BROWSERS = new WordSet('browser page tab playwright puppeteer');
+const LOADED = new WordSet('data dataset memory history skill context artifact resource tool');
+const GROUPS = new WordSet('org organization team group room workspace project');
 const PREPOSITIONS = new WordSet('to from for by in on with of into as');
 
 /** What making one of these really is. */
@@ -59,6 +61,8 @@ function reading({ word }: Verb, objects: readonly string[], tool: Tool): Effect
   const head = headOf(objects);
   const isCheck = word === 'verify' || word === 'validate';
   if (isCheck && (takes(tool, CODE_KEYS) || (word === 'verify' && VERIFIED.has(head)))) return effectOf('sign_in');
+  // A generated client sends a request body to mark something as read, not to fetch it.
+  if (word === 'read' && tool.parameters.some(({ path }) => path.startsWith('body.'))) return effectOf('update');
   if (word === 'extract' && ARCHIVES.hasAny(objects)) return effectOf('save');
   if (word === 'list' && takes(tool, PRICE_KEYS) && objects.includes('sale')) return effectOf('publish');
   if (word === 'check' && objects.includes('off')) return effectOf('update');
@@ -66,14 +70,21 @@ function reading({ word }: Verb, objects: readonly string[], tool: Tool): Effect
   const named = head === 'value' || head === 'key' ? objects.slice(-2).join(' ') : head;
   const secret = /^(?:(?:api|private|access|secret) key|secret value)$/.test(named) || SECRETS.has(named);
   const reveals = secret && (head !== 'token' || /^(?:access|auth|api)$/.test(objects.at(-2) ?? ''));
-  return reveals && word !== 'check' && !isCheck ? { impact: 'privileged', action: 'read' } : effectOf('read');
+  const offersSecret = objects.length === 0 && tool.parameters.some(({ choices }) => choices.includes('password'));
+  return (reveals || offersSecret) && word !== 'check' && !isCheck
+    ? { impact: 'privileged', action: 'read' }
+    : effectOf('read');
 }
 
 /** `fetch` and `open` reach the network only with an address. */
 function opening({ word }: Verb, objects: readonly string[], tool: Tool): Action {
   if (takes(tool, URL_KEYS) || WEB.hasAny(objects) || BROWSERS.hasAny(objects)) return 'open';
+  if (objects.includes('git')) return 'download';
+  if (word === 'open' && singular(objects.at(-1) ?? '') !== (objects.at(-1) ?? '') && !takes(tool, AMOUNT_KEYS))
+    return 'read';
   if (word === 'fetch') return objects.length > 0 || tool.parameters.length > 0 ? 'read' : 'open';
-  if (word === 'browse' || word === 'load' || (word === 'open' && FILES.hasAny(objects))) return 'read';
+  if (word === 'load') return LOADED.has(headOf(objects)) || FILES.hasAny(objects) ? 'read' : 'update';
+  if (word === 'browse' || (word === 'open' && FILES.hasAny(objects))) return 'read';
   if (word === 'follow' || word === 'reload') return 'update';
   return word === 'open' && objects.length > 0 && !URL_KEYS.hasAny(objects) ? 'create' : 'open';
 }
@@ -85,12 +96,17 @@ function meaningOf(verb: Verb, main: Action, objects: readonly string[], tool: T
   const paid = MONEY.hasAny(objects) || takes(tool, AMOUNT_KEYS);
   if (means('control') && (DEVICES.hasAny(objects) || LOCKS.hasAny(objects))) return 'control';
   if (main === 'open') return opening(verb, objects, tool);
+  if (verb.word === 'send' && head === 'key') return 'interact';
+  if (verb.word === 'hover' || verb.word === 'scroll') return 'read';
+  if (verb.word === 'clone' && !takes(tool, URL_KEYS) && !objects.includes('git')) return 'copy';
   if (verb.word === 'resolve' && RESOLVED.has(head)) return 'read';
   if (OWN_SPACE.has(head) && verb.word !== 'checkout') return main;
   if (means('pay') && paid && !PUBLIC.has(head) && head !== 'email' && head !== 'invoice') return 'pay';
   if (verb.word === 'transfer' && !paid && FILES.hasAny(objects)) return 'move';
   if (verb.word === 'checkout') return objects.includes('git') || objects.includes('branch') ? 'update' : 'buy';
   if (verb.word === 'push' && (head === 'message' || head === 'notification')) return 'send';
+  if (verb.word === 'transfer' && ACCESS.hasAny(objects)) return 'grant';
+  if (verb.word === 'post' && (head === 'message' || WEB.has(head))) return WEB.has(head) ? 'submit' : 'send';
   if (verb.word === 'push') return 'publish';
   if (verb.word === 'post' && !PUBLIC.has(head) && objects.some((word) => word === 'api')) return 'create';
   if (means('invite') && PEOPLE.has(head) && objects.length > 1) return 'invite';
@@ -111,6 +127,8 @@ export function effectOfVerb(verb: Verb, objects: readonly string[], tool: Tool)
   if (AGENTS.has(head) && action === 'run') return effectOf('delegate');
   if (effect.impact === 'execute' || (OWN_SPACE.has(head) && effect.impact === 'write')) return effect;
   if (ACCESS.hasAny(objects) || (head === 'key' && objects.length > 1 && action !== 'interact'))
+    return as('privileged');
+  if (effect.impact === 'write' && GROUPS.hasAny(objects) && objects.some((word) => singular(word) === 'member'))
     return as('privileged');
   if (LOCKS.hasAny(objects) && /^(?:open|unlock|disarm)$/.test(verb.word)) return as('privileged');
   if (MONEY.hasAny(objects) && action !== 'send' && action !== 'sign_in') return as('financial');

@@ -11,20 +11,21 @@ export type Language = (typeof LANGUAGES)[number];
 /** Words are joined by spaces, under their actions, which are joined by spaces too with the main one first. */
 type WordsByActions = Readonly<Record<string, string>>;
 
+type WordList = 'descriptive_nouns' | 'sometimes_verbs';
+
 /** The shape of `data/vocabulary.json`, which `scripts/vocabulary/` writes. */
 type VocabularyFile = {
   /** Every form of a word, as people write it in a request. */
   readonly forms: Readonly<Record<Language, WordsByActions>>;
   /** The forms that stand in tool names. Under no action stand verbs that fit none. */
   readonly names: Readonly<Record<'english' | 'other', WordsByActions>>;
-  readonly descriptive_nouns: string;
-};
+} & Readonly<Record<WordList, string>>;
 
 type Table = ReadonlyMap<string, readonly Action[]>;
 
 const NONE: readonly Action[] = [];
 const tables = new Map<WordsByActions, Table>();
-let descriptiveNouns: WordSet | undefined;
+const lists: Partial<Record<WordList, WordSet>> = {};
 let loaded: VocabularyFile | undefined;
 
 function file(): VocabularyFile {
@@ -63,8 +64,13 @@ export function actionsOf(word: string, language?: Language): readonly Action[] 
 export const verbActions = (word: string, language: 'english' | 'other' = 'english'): readonly Action[] | undefined =>
   tableOf(file().names[language]).get(word);
 
-/** Whether a folded English word names something that one describes, as `person` does, rather than operates. */
-export function isDescriptiveNoun(word: string): boolean {
-  descriptiveNouns ??= new WordSet(file().descriptive_nouns);
-  return descriptiveNouns.has(word);
+function listOf(name: WordList): WordSet {
+  lists[name] ??= new WordSet(file()[name]);
+  return lists[name];
 }
+
+/** Whether a folded English word names something that one describes, as `person` does, rather than operates. */
+export const isDescriptiveNoun = (word: string): boolean => listOf('descriptive_nouns').has(word);
+
+/** Whether a folded English word is about as often a verb as a noun. A plural is no verb. */
+export const isSometimesVerb = (word: string): boolean => !word.endsWith('s') && listOf('sometimes_verbs').has(word);

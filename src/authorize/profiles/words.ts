@@ -15,7 +15,7 @@ export function wordsOf(name: string): string[] {
 
 export function singular(word: string): string {
   if (word.length < 3 || !word.endsWith('s') || /(?:ss|us|is)$/.test(word)) return word;
-  if (word.endsWith('ies')) return `${word.slice(0, -3)}y`;
+  if (/(?<!cook|mov)ies$/.test(word)) return `${word.slice(0, -3)}y`;
   return word.slice(0, /(?:ss|sh|ch|x|tus)es$/.test(word) ? -2 : -1);
 }
 
