@@ -5,6 +5,7 @@ const shared = { setupFiles: ['tests/support/seed.ts'] };
 
 export default defineConfig({
   test: {
+    maxWorkers: '100%',
     globalSetup: ['tests/support/build.ts'],
     projects: [
       {
