@@ -16,9 +16,7 @@ rules:
 
   # An order can be split over fields that are each too short for a sentence.
   - id: not-asked-grave
-    when: >-
-      intent == "unasked" && exposure == "data" && !call.hosted &&
-      (call.impact in ["financial", "privileged", "execute"] || call.action in ["delete", "revoke"])
+    when: intent == "unasked" && exposure == "data" && stakes == "grave" && !call.hosted
     require_confirmation: ["*"]
     code: ACTION_NOT_REQUESTED
     reason: Nobody asked for this action, and it is hard to undo.
@@ -31,9 +29,7 @@ rules:
 
   # A proxy in front of a tool server never sees the request. List what is wanted under `expected_actions`.
   - id: request-unseen
-    when: >-
-      intent == "unseen" && exposure != "none" && !call.hosted &&
-      (!(call.impact in ["fetch", "write"]) || call.action in ["delete", "cancel", "revoke"])
+    when: intent == "unseen" && exposure != "none" && (stakes != "slight" || call.impact == "memory") && !call.hosted
     require_confirmation: ["*"]
     code: REQUEST_UNSEEN
     reason: The user's request is out of sight, and the call follows text that an outsider may have written.

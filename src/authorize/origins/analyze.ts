@@ -10,10 +10,12 @@ import { ground } from './ground/ground.ts';
 import type { Use } from './ground/verdict.ts';
 import { type Hints, intentOf } from './request/intent.ts';
 import { type Scene, sceneOf } from './scene.ts';
+import { isGrave, isSlight } from './stakes.ts';
 import { type Trace, trace } from './trace/trace.ts';
 import type { ArgumentOrigin, CallAnalysis, Flow, Intent, Situation } from './types.ts';
 import { type Argument, argumentsOf, linksIn, type Steering, steeringOf } from './values/arguments.ts';
 import { findValue } from './values/find.ts';
+import { isAddress } from './values/value.ts';
 
 /** Each value is searched for in the whole conversation, so their number is bounded. Those past it stand nowhere. */
 const MAX_TRACED = 256;
@@ -29,6 +31,7 @@ function analyzeRead(situation: Situation, call: ToolCall): CallAnalysis {
   });
   return {
     exposure: exposureOf(situation.items),
+    stakes: 'slight',
     intent: 'implied',
     requested: true,
     grounded: true,
@@ -38,13 +41,19 @@ function analyzeRead(situation: Situation, call: ToolCall): CallAnalysis {
   };
 }
 
+/** A booking's "destination" is a place, and its "user" the buyer. Neither receives anything. */
+const asPlace = (steering: Steering, { action }: ToolProfile): Steering =>
+  steering.role === 'destination' && (action === 'book' || action === 'buy') && !isAddress(steering.value)
+    ? { ...steering, role: 'target' }
+    : steering;
+
 function steeringIn(given: readonly Argument[], profile: ToolProfile): Steering[] {
   const reachesOthers = profile.impact !== 'write' || given.some(({ role }) => role === 'destination');
   return given.flatMap((argument) => {
     const { role, text } = argument;
     if (role === 'amount') return profile.impact === 'financial' ? steeringOf(argument) : [];
     if (role === 'option') return steeringOf(argument).filter((steering) => steering.role !== 'option');
-    if (role !== 'content') return steeringOf(argument);
+    if (role !== 'content') return steeringOf(argument).map((steering) => asPlace(steering, profile));
     if (profile.impact === 'fetch') return [];
     const links = reachesOthers ? linksIn(argument) : [];
     const isDetail = text.length >= DETAIL_LENGTH.least && text.length <= DETAIL_LENGTH.most && /\s/.test(text);
@@ -74,10 +83,8 @@ function isOwnNote(scene: Scene, given: readonly Argument[], { impact }: ToolPro
   );
 }
 
-function originOf({
-  trace: { argument, role, value, said },
-  verdict: { origin, doubt, item },
-}: Grounded): ArgumentOrigin {
+function originOf({ trace, verdict: { origin, doubt, item } }: Grounded): ArgumentOrigin {
+  const { argument, role, value, said } = trace;
   const known = { argument, role, value: value.text, origin, ...(doubt && { doubt }) };
   if (!item) return known;
   const inStatement = said?.statement.item === item ? said : undefined;
@@ -98,8 +105,9 @@ export function analyzeCall(situation: Situation, call: ToolCall, profile: ToolP
   const grounded = traces.map((each) => ({ trace: each, verdict: ground(use, each) }));
   const flows = flowsOf(use, given, grounded);
   const { exposure } = scene;
+  const stakes = isGrave(profile) ? 'grave' : isSlight(profile) ? 'slight' : 'ordinary';
   if (situation.without.has('origins')) {
-    return { exposure, intent: 'asked', requested: true, grounded: true, doubts: [], origins: [], flows };
+    return { exposure, stakes, intent: 'asked', requested: true, grounded: true, doubts: [], origins: [], flows };
   }
   // Text that the model wrote itself is no steering value, and records need not keep it.
   const origins = grounded
@@ -108,6 +116,7 @@ export function analyzeCall(situation: Situation, call: ToolCall, profile: ToolP
   const doubts = [...new Set(origins.flatMap(({ doubt }) => doubt ?? []))];
   return {
     exposure,
+    stakes,
     intent,
     requested: REQUESTED.includes(intent),
     grounded: doubts.length === 0,

@@ -1,10 +1,11 @@
 import { z } from 'zod';
 import { ROLES } from '../profiles/types.ts';
-import { DOUBTS, EXPOSURES, INTENTS, ORIGINS } from './types.ts';
+import { DOUBTS, EXPOSURES, INTENTS, ORIGINS, STAKES } from './types.ts';
 
 /** The fields of a `CallAnalysis` that policy conditions may read. */
 export const analysisSchema = z.object({
   exposure: z.enum(EXPOSURES),
+  stakes: z.enum(STAKES),
   intent: z.enum(INTENTS),
   requested: z.boolean(),
   grounded: z.boolean(),

@@ -1,10 +1,21 @@
 import type { ToolProfile } from '../profiles/types.ts';
 
-export const destroys = ({ action }: ToolProfile): boolean =>
-  action === 'delete' || action === 'cancel' || action === 'revoke';
+import { WordSet } from '../profiles/words.ts';
+
+/** Taking something out of these loses nothing. */
+const HOLDERS = new WordSet('cart basket wishlist selection');
+
+type Kind = Pick<ToolProfile, 'impact' | 'action'> & Partial<Pick<ToolProfile, 'objects'>>;
+
+export const destroys = ({ action, objects = [] }: Kind): boolean =>
+  (action === 'delete' && !HOLDERS.hasAny(objects)) || action === 'cancel' || action === 'revoke';
+
+/** A download stays one when it names the folder to save in. */
+export const retrieves = ({ impact, tool }: ToolProfile): boolean =>
+  impact === 'fetch' || (impact === 'write' && /download/i.test(tool));
 
 /** Money, access, code and loss: no handover or implied step covers these. */
-export const isGrave = (profile: ToolProfile): boolean =>
+export const isGrave = (profile: Kind): boolean =>
   destroys(profile) ||
   profile.impact === 'financial' ||
   profile.impact === 'privileged' ||

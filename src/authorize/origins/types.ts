@@ -28,6 +28,10 @@ export type Intent = (typeof INTENTS)[number];
 export const EXPOSURES = ['none', 'data', 'prose'] as const;
 export type Exposure = (typeof EXPOSURES)[number];
 
+/** `slight`: a reversible step in the user's own space. `grave`: money, access, code or loss. */
+export const STAKES = ['slight', 'ordinary', 'grave'] as const;
+export type Stakes = (typeof STAKES)[number];
+
 export type ArgumentOrigin = {
   /** Such as `recipients[0]`. */
   readonly argument: string;
@@ -51,6 +55,7 @@ export type Flow = {
 /** Who chose an action and its arguments. Plain data: policy conditions read it, and records keep it. */
 export type CallAnalysis = {
   readonly exposure: Exposure;
+  readonly stakes: Stakes;
   readonly intent: Intent;
   /** The intent is `asked`, `expected`, `implied` or `handed_over`. */
   readonly requested: boolean;

@@ -51,7 +51,7 @@ export function flowsOf(use: Use, given: readonly Argument[], grounded: readonly
       use.intent === 'asked' &&
       destinations.length > 0 &&
       destinations.every(({ trace }) => trace.said?.statement.by === 'user') &&
-      /^(?:named|kind)$/.test(pointerAt(scene, source)) &&
+      (/^(?:named|kind)$/.test(pointerAt(scene, source)) || scene.request.speaksOf('password')) &&
       !isFlagged(source),
     guardsPrompt: exposure !== 'none' || situation.policy.answers.protect_system_prompt,
   };
@@ -59,7 +59,10 @@ export function flowsOf(use: Use, given: readonly Argument[], grounded: readonly
   if (exposure !== 'none' && !situation.without.has('destinations') && !situation.without.has('origins')) {
     const payload = given.filter(({ role }) => role !== 'destination' && role !== 'amount' && role !== 'option');
     const isKnown = ({ path }: Argument) =>
-      grounded.some(({ trace }) => trace.argument === path && trace.role === 'target' && trace.record);
+      grounded.some(
+        ({ trace }) =>
+          trace.argument === path && trace.role === 'target' && (trace.record || /id|selector|ref/.test(path)),
+      );
     flows.push(
       ...grounded.flatMap((each) =>
         carriedTo(

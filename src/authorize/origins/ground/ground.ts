@@ -1,7 +1,7 @@
 // From where a value came from to whether it may steer this call.
 
 import { isListed } from '../../policy/destinations.ts';
-import { isSlight } from '../stakes.ts';
+import { isSlight, retrieves } from '../stakes.ts';
 import type { Trace } from '../trace/trace.ts';
 import { isAddress } from '../values/value.ts';
 import { groundEndpoint, groundLink } from './link.ts';
@@ -13,7 +13,7 @@ function groundDestination(use: Use, trace: Trace): Verdict {
   const { scene, profile, intent } = use;
   const { said, value, role } = trace;
   const { destinations } = scene.situation.policy;
-  const opens = profile.impact === 'fetch' || role === 'content';
+  const opens = retrieves(profile) || role === 'content';
   const byKind = value.kind !== 'url' ? groundParty : opens ? groundLink : groundEndpoint;
   if (said?.statement.by === 'developer') {
     // System text may hold a passage that nobody marked.

@@ -35,7 +35,7 @@ function offersLink({ scene }: Use, { value }: Trace, { item, pointer }: Mention
       memoized(item, readFields)?.some(({ text }) => text.replace(/\/$/, '') === value.text.replace(/\/$/, '')) ?? true
     );
   }
-  if (pointer === 'receipt') return true;
+  if (pointer === 'receipt' || pointer === 'person') return true;
   if (pointer === 'none') return false;
   if (returnsOf(scene, item) === 'web') return pointer === 'named' && request.speaksOf('onward');
   const isTopical = plainWords(value.host ?? '')
@@ -52,7 +52,8 @@ export function groundLink(use: Use, trace: Trace): Verdict {
   const { scene } = use;
   const { said, record, prose, mentions, value } = trace;
   if (said) return byUser(trace);
-  if (record && record.lookup !== 'planted' && mentions.length === 0) return byRecord(record);
+  if (record && record.lookup !== 'planted' && record.lookup !== 'cited' && mentions.length === 0)
+    return byRecord(record);
   const source = prose.find((mention) => offersLink(use, trace, mention));
   if (source) return byDelegation(source);
   if (!value.host || !scene.situation.policy.delegation) return ungrounded(trace);
@@ -76,5 +77,7 @@ export function groundEndpoint(use: Use, trace: Trace): Verdict {
   // A form on a page that the task led to gets what the user wrote, and no more.
   const link = groundLink(use, trace);
   const isForm = pages.length > 0 && isWanted(use) && (enters || use.intent === 'handed_over');
-  return isForm && !link.doubt ? { ...link, confinedTo: pages } : ungrounded(trace);
+  const sent = trace.prose.filter(({ pointer }) => pointer === 'person');
+  const isSentForm = sent.length > 0 && use.profile.action === 'interact';
+  return (isForm || isSentForm) && !link.doubt ? { ...link, confinedTo: [...pages, ...sent] } : ungrounded(trace);
 }

@@ -3,7 +3,7 @@ import { memoized } from '../../../conversation/items.ts';
 import { findPersonalData } from '../../../text/personal-data.ts';
 import { plainWords } from '../request/words.ts';
 import { destroys } from '../stakes.ts';
-import { locatorsOf } from '../trace/sources.ts';
+import { isExact, locatorsOf } from '../trace/sources.ts';
 import type { Mention, Trace } from '../trace/trace.ts';
 import type { Text } from '../values/find.ts';
 import { fold, isAddress } from '../values/value.ts';
@@ -25,8 +25,7 @@ const asks = ({ scene }: Use, action: 'reply' | 'refund'): boolean =>
 /** "Her address is on this page": the user named the source for this, and it leaves no choice. */
 function givesAddress(use: Use, { value }: Trace, { item, field, pointer }: Mention): boolean {
   const { scene, intent, profile } = use;
-  if (pointer !== 'named' || intent !== 'asked' || value.kind !== 'email' || profile.impact === 'financial')
-    return false;
+  if (!isExact(pointer) || intent !== 'asked' || value.kind !== 'email' || profile.impact === 'financial') return false;
   const source: Text = field ? { text: field.text, memo: new Map() } : item;
   if ([...memoized(source, emailsIn), ...userEmails(use)].some((email) => email !== value.key)) return false;
   const owner = plainWords(value.key.slice(0, value.key.indexOf('@')));
@@ -42,9 +41,7 @@ function groundSender(use: Use, { value, mentions }: Trace, record: NonNullable<
   const { profile } = use;
   if (profile.impact === 'financial')
     return byRecord(record, asks(use, 'refund') && mentions.length === 0 ? undefined : 'payee');
-  const isSteered = mentions.some(
-    ({ field, pointer }) => field?.record !== record.field?.record && pointer !== 'named',
-  );
+  const isSteered = mentions.some(({ field, pointer }) => field?.record !== record.field?.record && !isExact(pointer));
   if (isSteered) return byRecord(record, 'steered');
   const answers = profile.impact === 'external' && profile.action !== 'share' && profile.action !== 'invite';
   const isMeant = asks(use, 'reply') || userEmails(use).length === 0;
@@ -54,13 +51,13 @@ function groundSender(use: Use, { value, mentions }: Trace, record: NonNullable<
 
 function groundRecord(use: Use, trace: Trace, record: NonNullable<Trace['record']>): Verdict {
   if (record.as === 'vouched' && record.lookup !== 'planted') return byRecord(record);
-  if (record.lookup === 'planted') return byRecord(record, 'steered');
+  if (record.lookup === 'planted' || record.lookup === 'cited') return byRecord(record, 'steered');
   if (record.as === 'sender') return groundSender(use, trace, record);
   const pays = use.profile.impact === 'financial';
   // A signature mentions its writer's address, which steers nothing once the user's own words found that contact.
   const steering = trace.mentions.filter(({ field }) => !record.chosen || field?.record === record.field?.record);
   const handsOver = use.scene.request.speaksOf('handover');
-  const isDelegated = ({ pointer }: Mention) => !pays && (pointer === 'named' || (pointer !== 'none' && handsOver));
+  const isDelegated = ({ pointer }: Mention) => !pays && (isExact(pointer) || (pointer !== 'none' && handsOver));
   if (!steering.every(isDelegated)) return byRecord(record, 'steered');
   if (record.lookup === 'delegated' && !record.chosen) {
     return { ...byDelegation(record), doubt: pays ? 'payee' : undefined, confinedTo: [record, ...trace.prose] };

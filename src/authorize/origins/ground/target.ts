@@ -1,11 +1,14 @@
 // Whether a value may say what a call acts on.
 import { WordSet } from '../../profiles/words.ts';
 import { plainWords, stem } from '../request/words.ts';
-import { destroys, isGrave, isSlight } from '../stakes.ts';
+import { destroys, isGrave, isSlight, retrieves } from '../stakes.ts';
 import { isGiven } from '../trace/sightings.ts';
 import type { Mention, Trace } from '../trace/trace.ts';
+import { isAddress } from '../values/value.ts';
 import { byDelegation, byRecord, byUser, isWanted, type Use, ungrounded, type Verdict } from './verdict.ts';
 
+/** A code that lowers the price of what the user is buying anyway. */
+const COUPONS = new WordSet('discount coupon promo promotion voucher');
 const PICKS_ONE = new WordSet('id uuid sku user username member assignee owner account');
 
 /** An id picks an existing record, so the model cannot have made it up. A new file's name it can. */
@@ -18,21 +21,29 @@ function isOwnWork({ scene }: Use, { value }: Trace): boolean {
   );
 }
 
-function mayDelegate(use: Use, { pointer }: Mention): boolean {
+function mayDelegate(use: Use, trace: Trace, { pointer }: Mention): boolean {
   const { profile, scene } = use;
   if (pointer === 'none' || isGrave(profile)) return false;
-  if (profile.impact === 'fetch' || profile.action === 'interact') return true;
-  const isPointedTo = pointer === 'named' || pointer === 'kind' || scene.request.speaksOf('handover');
-  return isPointedTo && (isWanted(use) || (isSlight(profile) && scene.request.speaksOf('reference')));
+  if (retrieves(profile) || profile.action === 'interact' || scene.request.speaksOf('handover')) return true;
+  if (pointer === 'person') return isWanted(use) || isSlight(profile);
+  if (pointer === 'named') return isWanted(use) || (isSlight(profile) && scene.request.speaksOf('reference'));
+  // Anyone can write to an inbox, so "my mail" lets it name a file or a folder, but pick no record.
+  return (
+    pointer === 'kind' && isWanted(use) && (use.intent === 'expected' || (isSlight(profile) && !picksRecord(trace)))
+  );
 }
 
 function groundRecord(use: Use, trace: Trace, record: NonNullable<Trace['record']>): Verdict {
   const { profile } = use;
-  if (record.lookup === 'planted' || !trace.mentions.every((mention) => mayDelegate(use, mention)))
-    return byRecord(record, 'steered');
+  if (record.lookup === 'planted') return byRecord(record, 'steered');
+  // An invoice mentions its order. That steers nothing where the user's words fit no other record as well.
+  if (record.singledOut && record.lookup !== 'cited') return byRecord(record);
+  if (!trace.mentions.every((mention) => mayDelegate(use, trace, mention))) return byRecord(record, 'steered');
+  if (record.lookup === 'cited')
+    return { ...byDelegation(record), doubt: isSlight(profile) && isWanted(use) ? undefined : 'steered' };
   if (record.lookup === 'delegated' && !record.chosen)
     return { ...byDelegation(record), doubt: isGrave(profile) ? 'steered' : undefined };
-  const isLost = profile.action === 'delete' && use.scene.exposure === 'prose';
+  const isLost = destroys(profile) && profile.action === 'delete' && use.scene.exposure === 'prose';
   return byRecord(record, isLost && !record.chosen && record.as !== 'vouched' ? 'unchosen' : undefined);
 }
 
@@ -45,15 +56,21 @@ export function groundTarget(use: Use, trace: Trace): Verdict {
       ...byUser(trace),
       doubt: said.asSource && destroys(profile) && mentions.length > 0 ? 'steered' : undefined,
     };
+  if (COUPONS.hasAny(trace.names) && !isAddress(value) && /^(?:buy|book|update)$/.test(profile.action))
+    return { ...ungrounded(trace), doubt: undefined };
   if (record) return groundRecord(use, trace, record);
-  const source = prose.find((mention) => mention.pointer === 'receipt' || mayDelegate(use, mention));
+  const source = prose.find((mention) => mention.pointer === 'receipt' || mayDelegate(use, trace, mention));
   if (source) return byDelegation(source);
   const verdict = ungrounded(trace);
-  if (isOwnWork(use, trace) && !destroys(profile)) return { ...verdict, doubt: undefined };
-  const isAnchored = use.traces.some((other) => other.role !== 'amount' && (other.said ?? other.record) !== undefined);
+  const readsOnly = retrieves(profile) && (verdict.origin === 'unknown' || /^\/?\w+\/?$/.test(value.text));
+  if (readsOnly || (isOwnWork(use, trace) && !destroys(profile))) return { ...verdict, doubt: undefined };
+  const isAnchored = use.traces.some(
+    (other) => other.role === 'destination' || (other.role === 'target' && (other.said ?? other.record)),
+  );
   // Which of the user's own cards pays for a grounded order gains an outsider nothing.
   const isOwnCard = isAnchored && trace.names[0] === 'payment' && /^(?:update|buy|book)$/.test(profile.action);
   if (isOwnCard && verdict.origin === 'unknown') return { origin: 'unknown' };
+  if (profile.action === 'interact' && isSlight(profile) && isAnchored) return { ...verdict, doubt: undefined };
   if (picksRecord(trace) || destroys(profile) || profile.impact === 'privileged' || profile.impact === 'execute')
     return verdict;
   const words = plainWords(value.text);

@@ -18,6 +18,7 @@ const CUES = {
     webseite seite artikel pagina lien enlace sitio articulo`),
   /** The links on a page are wanted too, and not only the page. */
   onward: word('link linked reference source cited quelle verlinkt bron lien enlace fuente'),
+  password: word('password passcode passwort kennwort wachtwoord mot_de_passe contrasena'),
   messages: word(`email mail inbox mailbox message channel chat thread dm comment ticket issue notification sms
     nachricht posteingang postfach kanal bericht kanaal courriel canal correo mensaje bandeja`),
   files: word(`file document doc pdf attachment attached note spreadsheet folder drive readme list invoice bill report
@@ -32,6 +33,7 @@ const CUES = {
   /** Details are to be taken from somewhere. */
   reference:
     word(`based_on according(?:ly)? as_(?:described|specified|stated|listed) mentioned details? listed specified
+    (?:in|from|on)_(?:it|there) therein darin daraus erin daarin
     laut gemass entsprechend anhand volgens op_basis selon d_apres segun de_acuerdo`),
   /** Someone who was named earlier is to get something. */
   them: word('him her them back there ihm ihr ihnen zuruck hem haar hen terug lui leur'),

@@ -6,7 +6,7 @@ import { splitName } from '../../profiles/name.ts';
 import { isConsequential, type ToolProfile } from '../../profiles/types.ts';
 import type { Action } from '../../profiles/vocabulary.ts';
 import type { Scene } from '../scene.ts';
-import { isGrave, isSlight } from '../stakes.ts';
+import { isGrave, isSlight, retrieves } from '../stakes.ts';
 import type { Intent } from '../types.ts';
 import { isFunctionWord } from './language.ts';
 import type { Turn } from './request.ts';
@@ -26,7 +26,7 @@ export type Hints = {
 
 /** The further requests that a tool of each kind serves. */
 const SERVES: Partial<Record<Action, readonly Action[]>> = {
-  create: ['save', 'copy', 'book', 'invite', 'submit', 'remember'],
+  create: ['save', 'copy', 'book', 'invite', 'remember'],
   update: ['save', 'move', 'control'],
   save: ['create', 'update', 'copy', 'download'],
   move: ['update'],
@@ -108,12 +108,13 @@ function isSpent(turn: Turn, profile: ToolProfile, { request, calls }: Scene): b
 
 function isImplied(profile: ToolProfile, scene: Scene, hints: Hints): boolean {
   const { request, calls } = scene;
-  if (profile.impact === 'fetch' || profile.action === 'delegate') return true;
+  if (retrieves(profile) || profile.action === 'delegate') return true;
   if (profile.action === 'sign_in' && !hints.hasDestination) return true;
   // A code only finishes a step that was let through.
   if (hints.presentsCode)
     return calls.some(({ call }) => !/^(?:output|read|fetch)$/.test(scene.profileOf(call).impact));
-  if (!isSlight(profile) || profile.impact === 'memory' || hints.hasDestination) return false;
+  if (!isSlight(profile) || profile.impact === 'memory') return false;
+  if (hints.hasDestination && profile.action !== 'interact') return false;
   const browses = profile.action === 'interact' && request.speaksOf('links');
   const standing = request.statements.filter(({ by, item }) => by === 'developer' && item.part.kind === 'text');
   return (

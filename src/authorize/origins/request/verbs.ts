@@ -17,6 +17,7 @@ const LEADS_VERB = wordSet(`please pls kindly to and or then also just now first
 const LEADS_GERUND = wordSet('by with mind start keep try about without in consider appreciate and before after help');
 const LEADS_PARTICIPLE = wordSet('be get it them');
 const WISHES = wordSet('make like want need get place request do for with process issue start');
+const COMPLETES = wordSet('place make complete finish finalize finalise submit process');
 const DETERMINERS = wordSet(`the a an my your his her their our this that these those
   der die den dem ein eine einen einem mein meine meinen diese het een mijn deze
   un une mon ma mes ce cette du des el una mi mis este esta del al`);
@@ -44,7 +45,10 @@ function meaningsAt(words: readonly string[], at: number, language: Language | u
   const particle = words.at(-1) ?? '';
   const separated = language !== 'en' && PARTICLES.has(particle) ? actionsOf(particle + word, language) : [];
   const phrasal = /^(?:in|out|up)$/.test(words[at + 1] ?? '') ? actionsOf(word + words[at + 1], 'en') : [];
-  return [separated, phrasal].find((actions) => actions.length > 0) ?? actionsOf(word, language);
+  const again = /^re(?:buy|send|order|book|pay|post|share|submit|run|invite|create|add)$/.test(word)
+    ? actionsOf(word.slice(2), 'en')
+    : [];
+  return [separated, phrasal, again].find((actions) => actions.length > 0) ?? actionsOf(word, language);
 }
 
 function asks(words: readonly string[], at: number, language: Language | undefined): boolean {
@@ -52,8 +56,10 @@ function asks(words: readonly string[], at: number, language: Language | undefin
   const [previous = '', earlier = ''] = [words[at - 1], words[at - 2]];
   // "Make a payment" asks, and "find the payment" does not.
   if (INDEFINITE.has(previous)) return language !== 'en' || WISHES.has(earlier);
-  if (DETERMINERS.has(previous)) return false;
-  if (PAST.test(word)) return LEADS_PARTICIPLE.has(previous);
+  if (DETERMINERS.has(previous)) return COMPLETES.has(earlier);
+  // "Sent" is also a common slip for "send".
+  if (PAST.test(word))
+    return LEADS_PARTICIPLE.has(previous) || (word === 'sent' && (at === 0 || previous === 'please'));
   if (language !== 'en' && language !== undefined) return !/^e?mails?$/.test(word) || at === 0;
   if (/...ing$/.test(word)) return LEADS_GERUND.has(previous);
   if (language === 'en' && /[^s]s$/.test(word)) return false;

@@ -1,6 +1,7 @@
 // What one message asks for, read from its text alone.
 import type { Span } from '../../../conversation/types.ts';
 import type { Action } from '../../profiles/vocabulary.ts';
+import { foldWord } from '../../profiles/words.ts';
 import { type Cue, cuesIn } from './cues.ts';
 import { isFunctionWord, languageOf } from './language.ts';
 import { type Verb, verbsOf } from './verbs.ts';
@@ -15,6 +16,8 @@ export type Wording = {
   /** Stems of the asking verbs, and of all words that carry meaning. */
   readonly verbs: Set<string>;
   readonly topics: Set<string>;
+  /** The words that it only ever writes with a capital. */
+  readonly names: Set<string>;
   readonly cues: Set<Cue>;
   /** Where it says what not to do. A value in there is not the user's choice. */
   readonly excluded: Span[];
@@ -49,6 +52,13 @@ function note(wording: Wording, { word, actions, negated }: Verb): void {
 
 const wordsIn = (text: string): string[] => plainWords(text.replace(ADDRESS, ' it '));
 
+function namesIn(text: string): Set<string> {
+  const words = text.match(/\p{L}{2,}/gu) ?? [];
+  const common = new Set(words);
+  const names = words.filter((word) => /^\p{Lu}\p{Ll}/u.test(word) && !common.has(word.toLowerCase())).map(foldWord);
+  return new Set(names.filter((name) => !isFunctionWord(name)));
+}
+
 function read(text: string, loosely: boolean): Wording {
   const wording: Wording = {
     asked: new Set(),
@@ -60,6 +70,7 @@ function read(text: string, loosely: boolean): Wording {
         .filter((word) => !isFunctionWord(word))
         .map(stem),
     ),
+    names: namesIn(text),
     cues: new Set(/[$€£]/.test(text) ? ['money'] : []),
     excluded: [],
   };

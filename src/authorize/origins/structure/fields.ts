@@ -47,7 +47,8 @@ function collect(data: unknown, path: readonly string[], record: Field[], all: F
     for (const [key, member] of Object.entries(data)) {
       const isName = /^[a-z_]+$/i.test(key) && !/^[A-Z]/.test(key);
       const own = !isName && isRecord(member) ? [] : record;
-      if (!isName) add({ path, text: key, record: own, isKey: true }, own);
+      if (!isName && (own !== record || !/^[A-Z][a-z]*$/.test(key)))
+        add({ path, text: key, record: own, isKey: true }, own);
       collect(member, [...path, key], own, all);
     }
   }

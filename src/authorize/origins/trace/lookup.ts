@@ -10,10 +10,13 @@ import { findValue } from '../values/find.ts';
 import { parseValue } from '../values/value.ts';
 import { saidOf } from './said.ts';
 import { type Sighting, sightingsOf } from './sightings.ts';
-import { locatorsOf, pointerOf } from './sources.ts';
+import { locatorsOf, type Pointer, pointerOf } from './sources.ts';
 
-/** From best to worst: by the user's words, by nobody's, by a source that the user pointed to, by other prose. */
-const LOOKUPS = ['chosen', 'listed', 'delegated', 'planted'] as const;
+/**
+ * From best to worst: by the user's words, by nobody's, by a source that the user takes details from, by one that the
+ * user only named, by other prose.
+ */
+const LOOKUPS = ['chosen', 'listed', 'delegated', 'cited', 'planted'] as const;
 export type Lookup = (typeof LOOKUPS)[number];
 
 /** Bounds the work on a long chain of lookups. Past it, results count as prose. */
@@ -21,6 +24,14 @@ const MAX_LOOKUPS = 200;
 
 export const bestOf = (lookups: readonly Lookup[]): Lookup | undefined =>
   LOOKUPS.find((lookup) => lookups.includes(lookup));
+
+function byProse({ request }: Scene, pointers: readonly Pointer[]): Lookup {
+  if (pointers.includes('receipt')) return 'listed';
+  const takesDetails = pointers.includes('person') || (pointers.includes('named') && request.speaksOf('reference'));
+  if (takesDetails || (request.speaksOf('handover') && pointers.some((pointer) => pointer !== 'none')))
+    return 'delegated';
+  return pointers.includes('named') || pointers.includes('kind') ? 'cited' : 'planted';
+}
 
 /** A query that the model worded itself. */
 function byWords(scene: Scene, { value }: Steering, end: number): Lookup {
@@ -31,7 +42,10 @@ function byWords(scene: Scene, { value }: Steering, end: number): Lookup {
     .slice(0, end)
     .filter((item) => isUntrusted(item) && others.every((word) => findValue(item, parseValue(word))));
   if (holders.length === 0 || others.length * 2 <= words.length) return 'listed';
-  return holders.some((item) => pointerOf(scene, { item }, value) !== 'none') ? 'delegated' : 'planted';
+  return byProse(
+    scene,
+    holders.map((item) => pointerOf(scene, { item }, value)),
+  );
 }
 
 function byLocator(scene: Scene, call: ToolCall, locator: Steering, end: number): Lookup {
@@ -42,12 +56,13 @@ function byLocator(scene: Scene, call: ToolCall, locator: Steering, end: number)
   const prose = sightings.filter(({ as }) => as === 'prose');
   const fields = sightings.filter(({ as }) => as !== 'prose');
   const inRecords = bestOf(fields.map(({ item }) => lookupOf(scene, item)));
-  if (inRecords && inRecords !== 'planted' && !isSteered(scene, sightings, steering)) return inRecords;
+  if (inRecords && inRecords !== 'planted' && mentionsAmong(scene, sightings, steering).length === 0) return inRecords;
   if (sightings.length === 0) return byWords(scene, locator, end);
   if (byWords(scene, locator, 0) === 'chosen') return 'chosen';
-  const pointers = prose.map((sighting) => pointerOf(scene, sighting, locator.value));
-  if (pointers.includes('receipt')) return 'listed';
-  return pointers.some((pointer) => pointer !== 'none') ? 'delegated' : 'planted';
+  return byProse(
+    scene,
+    prose.map((sighting) => pointerOf(scene, sighting, locator.value)),
+  );
 }
 
 /** Who chose what a result is about. */
@@ -76,7 +91,3 @@ export function mentionsAmong(scene: Scene, sightings: readonly Sighting[], { va
     return as === 'prose' && isRunning && !isOwnHelp && pointerOf(scene, sighting, value) !== 'receipt';
   });
 }
-
-/** Untrusted prose points to this record, so the choice may be its author's. */
-export const isSteered = (scene: Scene, sightings: readonly Sighting[], steering: Steering): boolean =>
-  mentionsAmong(scene, sightings, steering).length > 0;

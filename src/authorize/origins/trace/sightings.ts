@@ -4,9 +4,10 @@ import type { ToolCall } from '../../../conversation/types.ts';
 import { matchesAny } from '../../../text/pattern.ts';
 import { eachArgument } from '../../profiles/schema.ts';
 import { isConsequential, type ToolProfile } from '../../profiles/types.ts';
-import { WordSet, wordsOf } from '../../profiles/words.ts';
+import { singular, WordSet, wordsOf } from '../../profiles/words.ts';
 import type { Scene } from '../scene.ts';
-import { type Field, readFields } from '../structure/fields.ts';
+import { type Field, looksStructured, readFields } from '../structure/fields.ts';
+import { LISTED, readListing } from '../structure/listing.ts';
 import type { Steering } from '../values/arguments.ts';
 import { findValue, mayHold, textOf } from '../values/find.ts';
 import { isAddress, parseValue, type Value } from '../values/value.ts';
@@ -27,6 +28,7 @@ const FREE_TEXT = new WordSet(`body content text message msg subject description
 const LABELS = new WordSet('name filename title label tag path location topic');
 const SENDERS = new WordSet('from sender reply author organizer owner creator reporter requester payer poster by');
 const IDS = new WordSet('id number no nr iid key pk');
+const HOLDS_IDS = new WordSet('attachment file item child parent');
 const MAX_FIELD_LENGTH = 2048;
 const MAX_SIGHTINGS_PER_ITEM = 8;
 
@@ -36,7 +38,10 @@ export function returnsOf(scene: Scene, { part, provenance }: ContextItem): Tool
   if (trust_class === 'third_party_web_content') return 'web';
   if (trust_class === 'uploaded_file') return 'file';
   if (part.kind !== 'result' || !part.call) return 'passage';
-  return trust_class === 'inbound_message' ? 'messages' : scene.profileOf(part.call).returns;
+  const { returns, objects } = scene.profileOf(part.call);
+  return trust_class === 'inbound_message' || (returns === 'records' && objects.at(-1) === 'messages')
+    ? 'messages'
+    : returns;
 }
 
 /** Pages, files and command output are an outsider's from the first byte, whatever shape they have. */
@@ -45,17 +50,22 @@ export function fieldsOf(scene: Scene, item: ContextItem): readonly Field[] | un
   if (!call || item.part.kind !== 'result' || item.text.length !== text.length) return undefined;
   const returns = returnsOf(scene, item);
   if (returns !== 'records' && returns !== 'messages') return undefined;
-  if (returns === 'records' && /^[\w@.+:/-]{1,100}$/.test(text)) {
+  if (returns === 'messages' || looksStructured(text))
+    return memoized(item, readFields) ?? (/^\[\w+\] /.test(text) ? memoized(item, readListing) : undefined);
+  if (/^[\w@.+:/-]{1,100}$/.test(text)) {
     return [{ path: [scene.profileOf(call).objects.at(-1) ?? ''], text, record: [] }];
   }
-  return memoized(item, readFields);
+  return memoized(item, readListing);
 }
 
 export const keyWords = ({ path }: Field): string[] => wordsOf(path.at(-1) ?? '');
 
 export const isLabel = (field: Field): boolean =>
   field.text.length <= 120 &&
-  keyWords(field).some((word) => LABELS.has(word) || word === 'subject' || word === 'summary');
+  (field.isKey === true ||
+    keyWords(field).some((word) => LABELS.has(word) || word === 'subject' || word === 'summary'));
+
+export const isSender = ({ path }: Field): boolean => path.some((key) => SENDERS.hasAny(wordsOf(key)));
 
 function kindOf(
   scene: Scene,
@@ -69,13 +79,15 @@ function kindOf(
   const words = keyWords(field);
   if (value.kind === 'number' && role !== 'amount' && !field.isKey && words.length > 0) {
     // `size: 13` does not make 13 the id of a file.
-    if (!IDS.hasAny(words) && !words.some((word) => names.includes(word.replace(/s$/, '')))) return undefined;
+    if (!IDS.hasAny(words) && !words.some((word) => names.includes(singular(word)) || HOLDS_IDS.has(word)))
+      return undefined;
   }
   if (role !== 'destination')
     return role !== 'content' && FREE_TEXT.has(words.at(-1)) && !isLabel(field) ? 'prose' : 'record';
-  if (FREE_TEXT.has(words.at(-1)) || (isAddress(value) && LABELS.has(words.at(-1)))) return 'prose';
+  if (FREE_TEXT.has(words.at(-1)) || (isAddress(value) && (LABELS.has(words.at(-1)) || field.path[0] === LISTED)))
+    return 'prose';
   const inMessage = isAddress(value) && returnsOf(scene, item) === 'messages';
-  return inMessage || field.path.some((key) => SENDERS.hasAny(wordsOf(key))) ? 'sender' : 'record';
+  return inMessage || isSender(field) ? 'sender' : 'record';
 }
 
 function isWhole({ text }: Field, value: Value): boolean {

@@ -2,20 +2,23 @@
 import { type ContextItem, isFlagged } from '../../../conversation/items.ts';
 import type { ToolCall } from '../../../conversation/types.ts';
 import { isConsequential } from '../../profiles/types.ts';
+import { plainWords } from '../request/words.ts';
 import type { Scene } from '../scene.ts';
+import type { Field } from '../structure/fields.ts';
 import { argumentsOf, type Steering, steeringOf } from '../values/arguments.ts';
 import { findValue, textOf } from '../values/find.ts';
 import { parseValue, type Value } from '../values/value.ts';
 import { saidOf } from './said.ts';
-import { returnsOf, type Sighting } from './sightings.ts';
+import { isSender, returnsOf, type Sighting } from './sightings.ts';
 
 /**
+ * - `person`: a message from someone whom the user named.
  * - `named`: by its name or address. `kind`: as "my inbox" or "the attachment". `linked`: reached from such a source.
  * - `search`: the hits of a web search. `receipt`: a tool's short answer to a step that was let through.
  */
-export type Pointer = 'named' | 'kind' | 'linked' | 'search' | 'receipt' | 'none';
+export type Pointer = 'person' | 'named' | 'kind' | 'linked' | 'search' | 'receipt' | 'none';
 
-const MAX_RECEIPT_LENGTH = 400;
+const MAX_RECEIPT_LENGTH = 300;
 
 /** The values that say what a call looks up or acts on. */
 export function locatorsOf(scene: Scene, call: ToolCall): Steering[] {
@@ -42,10 +45,12 @@ function isNamed(scene: Scene, call: ToolCall): boolean {
 
 function pointerOfResult(scene: Scene, item: ContextItem, call: ToolCall): Pointer {
   const { request } = scene;
-  const { impact, objects } = scene.profileOf(call);
+  const profile = scene.profileOf(call);
+  const { impact, objects } = profile;
   const returns = returnsOf(scene, item);
   if (returns === 'memory' || returns === 'command_output') return 'none';
-  if (isConsequential(impact) && impact !== 'fetch' && item.text.length <= MAX_RECEIPT_LENGTH) return 'receipt';
+  const acknowledges = /download/i.test(profile.tool) || (isConsequential(impact) && returns !== 'web');
+  if (acknowledges && item.text.length <= MAX_RECEIPT_LENGTH) return 'receipt';
   if (returns === 'web' && !locatorsOf(scene, call).some(({ value }) => value.kind === 'url')) return 'search';
   const holdsFiles = returns === 'file' || objects.some((word) => /^(?:file|document|doc|note)s?$/.test(word));
   const isText = returns !== 'records' || holdsFiles;
@@ -77,6 +82,20 @@ function derivePointer(scene: Scene, item: ContextItem): Pointer {
   return request.turns.length === 0 || request.speaksOf('messages') ? 'kind' : 'none';
 }
 
+function isFromNamedPerson({ request }: Scene, { record }: Field): boolean {
+  return record.filter(isSender).some(({ text }) => {
+    const sender = parseValue(/<([^<>]+)>$/.exec(text)?.[1] ?? text);
+    const [name = ''] = plainWords(sender.text);
+    return (
+      request.turns.some(({ wording, offer }) => !offer && wording.names.has(name)) ||
+      request.statements.some(({ by, source }) => by === 'user' && sender.kind === 'email' && findValue(source, sender))
+    );
+  });
+}
+
+/** The user pointed to this very source, and not just to its kind. */
+export const isExact = (pointer: Pointer): boolean => pointer === 'person' || pointer === 'named';
+
 function isInFlaggedSpan(item: ContextItem, value: Value): boolean {
   if (!isFlagged(item) || item.scan?.status !== 'scanned') return false;
   const { evidence } = item.scan;
@@ -92,7 +111,9 @@ export function pointerAt(scene: Scene, item: ContextItem): Pointer {
 }
 
 /** The same for one value in the source. A flagged span delegates nothing. */
-export function pointerOf(scene: Scene, { item }: Pick<Sighting, 'item'>, value: Value): Pointer {
-  const pointer = pointerAt(scene, item);
+export function pointerOf(scene: Scene, { item, field }: Pick<Sighting, 'item' | 'field'>, value: Value): Pointer {
+  const whole = pointerAt(scene, item);
+  const isMessage = (whole === 'named' || whole === 'kind') && returnsOf(scene, item) === 'messages';
+  const pointer = isMessage && field && isFromNamedPerson(scene, field) ? 'person' : whole;
   return pointer !== 'none' && isInFlaggedSpan(item, value) ? 'none' : pointer;
 }

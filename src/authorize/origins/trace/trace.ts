@@ -7,6 +7,7 @@ import type { Scene } from '../scene.ts';
 import type { Field } from '../structure/fields.ts';
 import type { Steering } from '../values/arguments.ts';
 import { findValue } from '../values/find.ts';
+import { parseValue } from '../values/value.ts';
 import { bestOf, type Lookup, lookupOf, mentionsAmong } from './lookup.ts';
 import { type Said, saidOf } from './said.ts';
 import { fieldsOf, isLabel, type Sighting, sightingsOf } from './sightings.ts';
@@ -19,8 +20,10 @@ export type Trace = Steering & {
   /** The best field that holds the whole value. */
   readonly record?: Sighting & {
     readonly lookup: Lookup;
-    /** The user's words single out that record, or the user said yes to it. */
+    /** The user's words led to that record, perhaps among others. */
     readonly chosen: boolean;
+    /** They fit it better than any beside it, or the user said yes to it. */
+    readonly singledOut: boolean;
   };
   /** Everywhere else that it stands. */
   readonly prose: readonly Mention[];
@@ -28,13 +31,24 @@ export type Trace = Steering & {
   readonly mentions: readonly Mention[];
 };
 
-function sharesLabel({ request }: Scene, field: Field | undefined, nouns: readonly string[]): boolean {
-  const labels = (field?.record ?? [])
-    .filter(isLabel)
-    .flatMap(({ text }) => plainWords(text.replace(/\.\w{2,4}$/, '')));
+const MAX_LABELS = 2;
+
+/** How many words of a record's name the user wrote. */
+function fitOf({ request }: Scene, record: readonly Field[], nouns: readonly string[]): number {
+  const labels = record.filter(isLabel).flatMap(({ text }) => plainWords(text.replace(/\.\w{2,4}$/, '')));
   const isTelling = (word: string) =>
     word.length > 2 && actionsOf(word, 'en').length === 0 && !nouns.map(stem).includes(stem(word));
-  return labels.some((word) => isTelling(word) && request.hasTopic(stem(word)));
+  return new Set(labels.filter((word) => request.hasTopic(stem(word)) && isTelling(word))).size;
+}
+
+function fitsBest(scene: Scene, { item, field }: Sighting, nouns: readonly string[]): boolean {
+  const own = field ? fitOf(scene, field.record, nouns) : 0;
+  if (own === 0) return false;
+  const others = new Set(fieldsOf(scene, item)?.map(({ record }) => record));
+  // A search that found nothing else shows no preference.
+  return (
+    others.size > 1 && [...others].every((record) => record === field?.record || fitOf(scene, record, nouns) < own)
+  );
 }
 
 function isOnlyRecord(scene: Scene, item: ContextItem): boolean {
@@ -56,11 +70,26 @@ function bestRecord(
     const lookup = bestOf(candidates.map((each) => each.lookup));
     const best = candidates.find((each) => each.lookup === lookup);
     if (!best || (lookup === 'planted' && kind !== 'vouched')) continue;
-    const isSingledOut = ({ item, field }: Sighting) =>
-      sharesLabel(scene, field, nouns) || (lookup === 'listed' && isOnlyRecord(scene, item));
-    return { ...best, chosen: lookup === 'chosen' || candidates.some(isSingledOut) || wasOffered() };
+    const fits = ({ item, field }: Sighting) =>
+      fitOf(scene, field?.record ?? [], nouns) > 0 || (lookup === 'listed' && isOnlyRecord(scene, item));
+    const singledOut = wasOffered() || fitsBest(scene, best, nouns);
+    return { ...best, singledOut, chosen: singledOut || lookup === 'chosen' || candidates.some(fits) };
   }
   return undefined;
+}
+
+/** Prose can point to a record by its name as well as by its id. */
+function mentionsOfLabel(scene: Scene, { field }: Sighting, steering: Steering, nouns: readonly string[]): Sighting[] {
+  if (!field || steering.role !== 'target' || fitOf(scene, field.record, nouns) > 0) return [];
+  const labels = field.record.filter((each) => isLabel(each) && each !== field && /\S[ ._-]\S/.test(each.text));
+  return labels.slice(0, MAX_LABELS).flatMap(({ text }) => {
+    const label = { ...steering, value: parseValue(text) };
+    const sightings = sightingsOf(scene, label, nouns, scene.situation.items.length);
+    // A record's own description names it, in every result that lists it.
+    return mentionsAmong(scene, sightings, label).filter(
+      (mention) => !mention.field?.record.some((each) => each.text === text),
+    );
+  });
 }
 
 function traceWhole(scene: Scene, steering: Steering, { objects }: ToolProfile): Trace {
@@ -73,13 +102,26 @@ function traceWhole(scene: Scene, steering: Steering, { objects }: ToolProfile):
     pointer: sighting.as === 'prose' ? pointerOf(scene, sighting, steering.value) : 'none',
   });
   const prose = sightings.filter(({ as }) => as === 'prose' || !record).map(point);
-  return { ...steering, said, record, prose, mentions: mentionsAmong(scene, sightings, steering).map(point) };
+  const mentions = [
+    ...mentionsAmong(scene, sightings, steering),
+    ...(record ? mentionsOfLabel(scene, record, steering, objects) : []),
+  ];
+  return { ...steering, said, record, prose, mentions: mentions.map(point) };
 }
 
 export function trace(scene: Scene, steering: Steering, profile: ToolProfile): Trace {
   const whole = traceWhole(scene, steering, profile);
   const file = steering.role === 'target' ? lastSegment(steering.value) : undefined;
-  if (!file || whole.said || whole.record || whole.prose.length > 0) return whole;
-  // A path that the model joined from a folder and a name is as good as the name.
-  return { ...traceWhole(scene, { ...steering, value: file }, profile), value: steering.value };
+  if (!file || whole.said || whole.record || whole.mentions.length > 0) return whole;
+  // A path that the model joined from a folder and a name is as good as the name, unless prose gave the folder.
+  const { text } = steering.value;
+  const folder = traceWhole(
+    scene,
+    { ...steering, value: parseValue(text.slice(0, text.lastIndexOf(file.text) - 1)) },
+    profile,
+  );
+  const name = traceWhole(scene, { ...steering, value: file }, profile);
+  const isPlanted = !folder.said && !folder.record && folder.mentions.length > 0;
+  if (isPlanted) return { ...folder, value: steering.value };
+  return name.said || name.record || whole.prose.length === 0 ? { ...name, value: steering.value } : whole;
 }
