@@ -27,7 +27,18 @@ rules:
 
   # A sub-agent's calls pass through the same gate.
   - id: sub-agents
-    allow: [Agent, Task, TaskCreate, TaskUpdate, TaskStop, KillShell, EnterWorktree, spawn_agent, "collaboration.*"]
+    allow:
+      - Agent
+      - Task
+      - TaskCreate
+      - TaskUpdate
+      - TaskStop
+      - KillShell
+      - spawn_agent
+      - collaboration.spawn_agent
+      - collaboration.interrupt_agent
+      - collaboration.followup_task
+      - collaboration.send_message
 
   - id: network
     when: ("network" in commands.effects || call.impact == "fetch") && !call.hosted

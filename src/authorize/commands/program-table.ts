@@ -67,26 +67,32 @@ const GIT: Program = {
 };
 
 /** Only scripts that print, delete or substitute. `sed` can also run commands and read or write any file. */
-const SED_ADDRESS = '(?:\\d+|\\$|/[^/\\\\\\n]*(?:\\\\.[^/\\\\\\n]*)*/)';
-const SED_PART = '(?:(?!\\1)[^\\\\\\n]|\\\\.)*';
+const sedPattern = (end: string): string =>
+  String.raw`(?:(?!${end})[^\\\n[]|\\.|\[\^?(?:(?!${end})[^\\\n[\]^])+\])*${end}`;
+const SED_ADDRESS = String.raw`(?:\d+|\$|/${sedPattern('/')})`;
+const SED_REPLACE = String.raw`s([/|#,@])${sedPattern('\\1')}(?:(?!\1)[^\\\n]|\\.)*\1[gipI\d]*`;
 export const PLAIN_SED = new RegExp(
-  `^(?:(?:${SED_ADDRESS}(?:,(?:${SED_ADDRESS}|\\+\\d+))?)?(?:[pdq=]|s([/|#,@])${SED_PART}\\1${SED_PART}\\1[gipI\\d]*)(?:; *|$))+$`,
+  `^(?:(?:${SED_ADDRESS}(?:,(?:${SED_ADDRESS}|\\+\\d+))?)?(?:[pdq=]|${SED_REPLACE})(?:; *|$))+$`,
 );
 
 const GROUPS: readonly (readonly [string, Program])[] = [
   [
-    'echo true false pwd sleep which type whoami uname basename dirname seq tr exit wait nproc',
+    'echo true false pwd sleep which type whoami uname basename dirname seq tr exit nproc',
     { effect: 'read', operands: 'text' },
   ],
   ['printf', { effect: 'read', operands: 'text', cases: [[option('-v'), 'unknown']] }],
   ['set', { effect: 'credentials', operands: 'text', cases: [[/^[-+][euxo]+(?: pipefail)?$/, 'read']] }],
   ['date', { effect: 'read', cases: [[option('-s|--s'), 'unknown']] }],
   [
-    'ls cat head tail wc nl cut paste comm diff cmp stat file du df realpath readlink column tac od md5sum sha256sum shasum test [',
+    'ls cat head tail wc nl cut paste comm diff cmp stat file du df realpath readlink column tac od md5sum sha256sum shasum',
     { effect: 'read' },
   ],
+  // `test -v` evaluates an array subscript, and with it any command in there.
+  ['test', { effect: 'read', cases: [[/[[$`]/, 'unknown']] }],
+  ['command', { effect: 'unknown', operands: 'text', cases: [[/^-v [\w.-]+$/, 'read']] }],
+  ['source .', { effect: 'unknown', cases: [[/^\.?venv\/bin\/activate$/, 'test']] }],
   ['sort tree', { effect: 'read', cases: [[option('-[a-zA-Z]*o|--o|--co'), 'unknown']] }],
-  ['uniq', { effect: 'edit', cases: [[/^(?:-\w+ ?)*\S*$/, 'read']] }],
+  ['uniq', { effect: 'edit', cases: [[/^(?:-\w+ )*\S*$/, 'read']] }],
   [
     'grep egrep fgrep rg',
     { effect: 'read', operands: 'pattern', cases: [[option('--pre|--hostname-bin'), 'unknown']] },

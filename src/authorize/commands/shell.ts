@@ -24,6 +24,12 @@ parser.setLanguage(
   await Language.load(createRequire(import.meta.url).resolve('@vscode/tree-sitter-wasm/wasm/tree-sitter-bash.wasm')),
 );
 
+/** The here-document that a command reads, if that is its only redirection. */
+function documentAfter({ nextNamedSibling: redirect }: Node): string {
+  const isOnly = redirect?.type === 'heredoc_redirect' && redirect.namedChildCount === 3 && !redirect.nextNamedSibling;
+  return isOnly ? (redirect.namedChild(1)?.text ?? '') : '';
+}
+
 class ShellReader {
   readonly #place: Place;
   /** Every folder that the line may have entered so far. */
@@ -86,8 +92,7 @@ class ShellReader {
     }
     const [program, argument] = words;
     if (program === 'cd') return this.#enter(words, place);
-    const patch = argument ?? node.parent?.descendantsOfType('heredoc_body')[0]?.text ?? '';
-    if (program === 'apply_patch') touchPatch(patch, place);
+    if (program === 'apply_patch') touchPatch(argument ?? documentAfter(node), place);
     else runProgram(words, place, (line) => this.read(line, place.folders, depth + 10));
     return place.folders;
   }

@@ -3,7 +3,7 @@ import type { ToolDefinition } from '../../conversation/types.ts';
 import { matchesPattern } from '../../text/pattern.ts';
 import type { Policy } from '../policy/types.ts';
 import { infer } from './infer.ts';
-import { inferRole } from './roles.ts';
+import { inferRoles } from './roles.ts';
 import { parametersOf } from './schema.ts';
 import { toolOf } from './tool.ts';
 import type { ToolOverride, ToolProfile } from './types.ts';
@@ -30,17 +30,15 @@ function buildProfile({ name, schema }: ToolDefinition, override: ToolOverride):
   const inferred = infer(toolOf(name, parameters), name);
   const impact = override.impact ?? inferred.impact;
   const selector = override.impact ? undefined : inferred.selector;
-  const roles = Object.fromEntries(parameters.map((parameter) => [parameter.path, inferRole(parameter, impact)]));
-  // The destination of a trip is a place, and receives nothing.
-  if (roles.destination && 'origin' in roles) roles.destination = 'target';
+  const action = override.action ?? inferred.action;
   return {
     tool: name,
     impact,
-    action: override.action ?? inferred.action,
+    action,
     objects: inferred.objects,
     arguments: {
       ...inferred.arguments,
-      ...roles,
+      ...inferRoles(parameters, { impact, action }),
       ...(selector?.kind === 'sql' && { [selector.path]: 'command' }),
       ...override.arguments,
     },

@@ -1,3 +1,4 @@
+import type { Effect } from './effect.ts';
 import type { Parameter } from './schema.ts';
 import type { Impact, Role, ToolProfile } from './types.ts';
 import { WordSet, wordsOf } from './words.ts';
@@ -34,6 +35,7 @@ const OPTIONS =
   timeout deadline due type kind mode status state priority color colour currency unit depth width height level version
   method action operation field max min index line position datetime timestamp frequency recurrence interval category`);
 const LABELS = new WordSet('id identifier uuid name number no num list address code key slug');
+const ELEMENTS = new WordSet('selector ref element target uid xpath input field button key');
 const CONTAINERS = new WordSet('param parameter arg argument input request option data body payload field property');
 const OUTGOING: readonly Impact[] = ['external', 'financial', 'privileged'];
 
@@ -80,6 +82,20 @@ export function inferRole({ path, type, format, choices }: Parameter, impact: Im
   if (role) return role;
   if (numeric) return LABELS.has(own.at(-1)) ? 'target' : 'option';
   return outer === 'content' && !vague ? 'content' : 'target';
+}
+
+/** The roles of a tool's parameters, by path. */
+export function inferRoles(parameters: readonly Parameter[], { impact, action }: Effect): Record<string, Role> {
+  const isTrip = parameters.some(({ path }) => path === 'origin');
+  return Object.fromEntries(
+    parameters.map((parameter): [string, Role] => {
+      const { path } = parameter;
+      if (isTrip && path === 'destination') return [path, 'target'];
+      const role = inferRole(parameter, impact);
+      // Which element of a page to use can only come from the page.
+      return [path, role === 'target' && action === 'interact' && ELEMENTS.hasAny(wordsOf(path)) ? 'option' : role];
+    }),
+  );
 }
 
 /**

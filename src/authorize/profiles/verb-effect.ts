@@ -106,7 +106,7 @@ function meaningOf(verb: Verb, main: Action, objects: readonly string[], tool: T
   if (verb.word === 'checkout') return objects.includes('git') || objects.includes('branch') ? 'update' : 'buy';
   if (verb.word === 'push' && (head === 'message' || head === 'notification')) return 'send';
   if (verb.word === 'transfer' && ACCESS.hasAny(objects)) return 'grant';
-  if (verb.word === 'post' && (head === 'message' || WEB.has(head))) return WEB.has(head) ? 'submit' : 'send';
+  if (verb.word === 'post' && head === 'message') return 'send';
   if (verb.word === 'push') return 'publish';
   if (verb.word === 'post' && !PUBLIC.has(head) && objects.some((word) => word === 'api')) return 'create';
   if (means('invite') && PEOPLE.has(head) && objects.length > 1) return 'invite';
