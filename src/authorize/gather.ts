@@ -4,6 +4,7 @@ import { callFacts } from './call-facts.ts';
 import { inspectCommands } from './commands/inspect.ts';
 import { isScript, scriptCalls } from './commands/script.ts';
 import { contextFacts } from './context-facts.ts';
+import { doubtedFields } from './doubted-fields.ts';
 import { admissionFault, keyFault, REACHES_SLUIS } from './faults.ts';
 import { analyzeCall } from './origins/analyze.ts';
 import type { Situation } from './origins/types.ts';
@@ -22,11 +23,13 @@ export function describeCall(
   profile: ToolProfile = situation.profileOf(call),
 ): Facts {
   const hosted = definitionOf(situation.tools, call.tool)?.hosted !== undefined;
+  const analysis = analyzeCall(situation, call, profile);
   return {
     ...contextFacts(situation),
     call: callFacts(situation, call, profile, { hosted, alongside }),
     commands: NO_COMMANDS,
-    ...analyzeCall(situation, call, profile),
+    ...analysis,
+    ...(!analysis.grounded && { doubted_fields: doubtedFields(situation, analysis.origins) }),
   };
 }
 

@@ -1,7 +1,7 @@
 // What a record keeps of a call: who it went to and what it acted on, but no content and no secret.
 import { shorten } from '../text/inert.ts';
 import { findSecrets } from '../text/secrets.ts';
-import type { ArgumentOrigin } from './origins/types.ts';
+import type { ArgumentOrigin, Flow } from './origins/types.ts';
 import { destinationUrl } from './policy/destinations.ts';
 import { eachArgument } from './profiles/schema.ts';
 import type { Facts } from './types.ts';
@@ -11,7 +11,7 @@ type Hash = (text: string) => string;
 const MAX_VALUE = 120;
 const MAX_ENTRIES = 40;
 
-export const MASK = 'hash:';
+const MASK = 'hash:';
 
 /** Data can ride in a link's path and query, so only its host stays readable. */
 function readablePart({ role, value }: ArgumentOrigin, hash: Hash): string {
@@ -23,13 +23,17 @@ function readablePart({ role, value }: ArgumentOrigin, hash: Hash): string {
   return value === site || value === `${site}/` ? value : `${site}/${MASK}${hash(value)}`;
 }
 
+/** The model picks the keys as well, so they can carry what a value can. */
+const readableName = (name: string, hash: Hash): string =>
+  /^[\w$.[\]-]{1,80}$/.test(name) && findSecrets(name).length === 0 ? name : MASK + hash(name);
+
 function redactOrigin(origin: ArgumentOrigin, { flows }: Facts, hash: Hash): ArgumentOrigin {
   const { role, argument, value } = origin;
   const steers = role === 'destination' || role === 'target' || role === 'amount';
-  const leaks = flows.some((flow) => flow.argument === argument && flow.kind !== 'result_content');
+  const leaks = flows.some((flow) => flow.kind !== 'result_content' && (flow.argument === argument || argument === ''));
   const part = steers && !leaks ? readablePart(origin, hash) : undefined;
   const isSafe = part !== undefined && part.length <= MAX_VALUE && findSecrets(part).length === 0;
-  return { ...origin, argument: shorten(argument, MAX_VALUE), value: isSafe ? part : MASK + hash(value) };
+  return { ...origin, argument: readableName(argument, hash), value: isSafe ? part : MASK + hash(value) };
 }
 
 /** Of a long list, the entries that say most: those that nobody vouches for come first. */
@@ -37,6 +41,11 @@ function mostTelling(origins: readonly ArgumentOrigin[]): readonly ArgumentOrigi
   if (origins.length <= MAX_ENTRIES) return origins;
   const doubtful = ({ origin }: ArgumentOrigin) => Number(origin === 'untrusted' || origin === 'unknown');
   return origins.toSorted((a, b) => doubtful(b) - doubtful(a)).slice(0, MAX_ENTRIES);
+}
+
+function boundedFlows(flows: readonly Flow[]): readonly Flow[] {
+  if (flows.length <= MAX_ENTRIES) return flows;
+  return [...new Map(flows.map((flow) => [flow.kind, flow])).values()];
 }
 
 /** Also bounds the size: a record of a call with a megabyte of arguments is as small as any other. */
@@ -57,7 +66,7 @@ export function redactFacts(facts: Facts, hash: Hash): Facts {
 
   const masked: string[] = [];
   const entries = Object.entries(facts.call.arguments).map(([key, value], i) => {
-    const name = /^[\w$.-]{1,40}$/.test(key) ? key : MASK + hash(key);
+    const name = readableName(key, hash);
     if (i < MAX_ENTRIES && isReadable(value)) return [name, value];
     masked.push(name);
     return [name, MASK + hash(typeof value === 'string' ? value : JSON.stringify(value))];
@@ -71,7 +80,7 @@ export function redactFacts(facts: Facts, hash: Hash): Facts {
       destinations: facts.call.destinations.slice(0, MAX_ENTRIES).map(show),
     },
     origins,
-    flows: facts.flows.slice(0, MAX_ENTRIES),
+    flows: boundedFlows(facts.flows).map((flow) => ({ ...flow, argument: readableName(flow.argument, hash) })),
     masked: masked.slice(0, MAX_ENTRIES),
     ...(facts.inner && { inner: facts.inner.map((inner) => redactFacts(inner, hash)) }),
   };

@@ -73,6 +73,11 @@ export async function schemaFault(schema: unknown, args: unknown): Promise<Verdi
     // A reference that leads only to itself overflows the stack.
     return UNUSABLE;
   }
-  const problems = [...new Set(validate.errors?.map(problemOf))].slice(0, MAX_PROBLEMS).join('; ');
+  const errors = validate.errors ?? [];
+  // For an optional parameter, "must be null" and "must match a schema in anyOf" only repeat the first error.
+  const telling = errors.filter(
+    ({ keyword, params }, i) => i === 0 || (keyword !== 'anyOf' && `${params.type}` !== 'null'),
+  );
+  const problems = [...new Set(telling.map(problemOf))].slice(0, MAX_PROBLEMS).join('; ');
   return { kind: 'deny', code: 'SCHEMA_VIOLATED', message: `The call breaks the tool's schema: ${problems}.` };
 }

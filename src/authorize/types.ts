@@ -19,6 +19,8 @@ export type Decision = {
 /** What one rule or check says of a call. */
 export type Verdict = Reason & { readonly kind: Decision['kind'] };
 
+export type ResultField = { readonly tool: string; readonly name: string };
+
 /** All that `decide` knows. Plain JSON, so that a record can keep it and another policy can decide it again. */
 export type Facts = z.infer<typeof circumstancesSchema> &
   CallAnalysis & {
@@ -26,11 +28,18 @@ export type Facts = z.infer<typeof circumstancesSchema> &
     readonly faults?: readonly Verdict[];
     /** The calls inside a call that runs a script. */
     readonly inner?: readonly Facts[];
+    /** Where values that may not steer the call came from, if from a field of a structured result. */
+    readonly doubted_fields?: readonly ResultField[];
     /** In a record, the arguments whose values were replaced by keyed hashes. */
     readonly masked?: readonly string[];
   };
 
-export type Judgement = { readonly decision: Decision; readonly facts: Facts };
+export type Judgement = {
+  readonly decision: Decision;
+  readonly facts: Facts;
+  /** What a check threw, for the log. It may quote content. */
+  readonly failure?: unknown;
+};
 
 export type ToolPolicy = {
   readonly allowed: readonly string[];

@@ -1,7 +1,7 @@
 // Decides recorded calls again under another policy.
 import { isDeepStrictEqual } from 'node:util';
 import type { DecisionRecord, RecordedCall } from '../audit/types.ts';
-import { decide } from '../authorize/policy/decide.ts';
+import { decide, waive } from '../authorize/policy/decide.ts';
 import { defaultPolicy } from '../authorize/policy/load.ts';
 import type { Policy } from '../authorize/policy/types.ts';
 import type { Decision, Facts } from '../authorize/types.ts';
@@ -52,9 +52,8 @@ function ruleOnMasked({ layers }: Policy, { call, masked = [] }: Facts): string 
 function outcomeUnder(policy: Policy, facts: Facts, record: DecisionRecord): Pick<Flip, 'to' | 'by'> {
   const blind = [facts, ...(facts.inner ?? [])].map((each) => ruleOnMasked(policy, each)).find(Boolean);
   if (blind) return { to: 'unknown', by: blind };
-  const { kind, reasons } = decide(policy, facts);
-  const waived = kind === 'confirm' && record.without.includes('confirmation');
-  return { to: waived ? 'allow' : kind, by: reasons[0].rule_id ?? reasons[0].code };
+  const { kind, reasons } = waive(decide(policy, facts), new Set(record.without));
+  return { to: kind, by: reasons[0].rule_id ?? reasons[0].code };
 }
 
 /** A rollout's restriction overrules every policy. */

@@ -4,6 +4,9 @@ import { visible } from '../text/inert.ts';
 export type Entry = { readonly note: string; readonly lines: readonly string[]; readonly active: boolean };
 export type Section = { readonly key: readonly string[]; readonly note: string; readonly entries: readonly Entry[] };
 
+/** A server names its own tools, and one named `*` must not become a pattern. */
+export const isPlainName = (name: string): boolean => /^[\w.:/-]+$/.test(name);
+
 const escapeUnseen = (character: string): string =>
   visible(character) === character ? character : `\\U${character.codePointAt(0)?.toString(16).padStart(8, '0')}`;
 

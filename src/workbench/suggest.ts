@@ -6,23 +6,12 @@ import type { ToolDefinition } from '../conversation/types.ts';
 import { SluisError } from '../errors.ts';
 import type { GateStore } from '../gate/store.ts';
 import { findTemplates } from './find-templates.ts';
-import { type Entry, quote, type Section, writePolicy } from './policy-text.ts';
-import { type NoteKey, type Step, Traffic } from './traffic.ts';
+import { type Entry, isPlainName, quote, type Section, writePolicy } from './policy-text.ts';
+import { expectedSection, rulesSection } from './suggest-rules.ts';
+import { type NoteKey, Traffic } from './traffic.ts';
 
 type Notes = Pick<GateStore, 'notes'>;
 export type Suggestion = { readonly records: number; readonly policy: string };
-
-/** One conversation may be an attack. */
-const MIN_CONVERSATIONS = 2;
-
-/** A server names its own tools, and one named `*` must not become a pattern. */
-const isPlainName = (name: string): boolean => /^[\w.:/-]+$/.test(name);
-
-/** A step in the user's own space that can be undone. */
-const isMild = ({ impact, action }: Step): boolean =>
-  impact === 'write' && ['create', 'save', 'copy', 'download', 'update'].includes(action);
-
-const seenIn = (conversations: number): string => `in ${conversations} conversations`;
 
 async function readNotes(store: Notes, kind: string, keys: Iterable<NoteKey>): Promise<(string | undefined)[]> {
   const values = [];
@@ -33,13 +22,18 @@ async function readNotes(store: Notes, kind: string, keys: Iterable<NoteKey>): P
 function profileEntry({ tool, impact, basis, arguments: roles }: ToolProfile, traffic: Traffic): Entry {
   const { calls = 0, holds = 0 } = traffic.tools.get(tool) ?? {};
   const steering = Object.entries(roles).filter(([, role]) => role !== 'option');
-  const listed = steering.map(([path, role]) => `${quote(path)}: ${role}`).join(', ');
-  const guess = basis === 'guessed' ? ' Its name says too little, so it counts as consequential: set its impact.' : '';
-  return {
-    note: `Calls: ${calls}, held: ${holds}.${guess}`,
-    lines: [`${quote(tool)}: { impact: ${impact}${listed && `, arguments: { ${listed} }`} }`],
-    active: false,
-  };
+  const fields = traffic.fields.recurring().flatMap(({ thing }) => (thing.tool === tool ? quote(thing.name) : []));
+  const notes = [`Calls: ${calls}, held: ${holds}.`];
+  const lines = [`${quote(tool)}:`, `  impact: ${impact}`];
+  if (basis === 'guessed') notes.push('Its name says too little, so it counts as consequential: set its impact.');
+  if (steering.length > 0) {
+    lines.push(`  arguments: { ${steering.map(([path, role]) => `${quote(path)}: ${role}`).join(', ')} }`);
+  }
+  if (fields.length > 0) {
+    notes.push('Calls were held for values from these fields. Trust one only if no outsider can write it.');
+    lines.push(`  trusted_fields: [${fields.join(', ')}]`);
+  }
+  return { note: notes.join(' '), lines, active: false };
 }
 
 function toolsSection(lists: readonly (string | undefined)[], traffic: Traffic): Section {
@@ -47,37 +41,8 @@ function toolsSection(lists: readonly (string | undefined)[], traffic: Traffic):
   const byName = new Map(definitions.filter(({ name }) => isPlainName(name)).map((tool) => [tool.name, tool]));
   return {
     key: ['tools'],
-    note: 'The profiles as sluis infers them. Uncomment one to correct it.',
+    note: 'The profiles as sluis infers them. Uncomment one, and the key below, to correct it.',
     entries: [...byName.values()].map((definition) => profileEntry(profileTool(definition, {}), traffic)),
-  };
-}
-
-function rulesSection({ unasked }: Traffic): Section {
-  const steps = unasked.seenIn(MIN_CONVERSATIONS).filter(({ thing }) => isPlainName(thing.tool));
-  return {
-    key: ['rules'],
-    note: 'Steps that were held only because the request did not name them. Planted text can set off one that you allow.',
-    entries: steps.map(({ thing: step, conversations }) => ({
-      note: `Held ${seenIn(conversations)}, with every value grounded.`,
-      lines: [
-        `- allow: [${quote(step.tool)}]`,
-        `  when: grounded && scan.result == "clean" && call.impact == "${step.impact}" && key.user_trust == "authenticated"`,
-      ],
-      active: isMild(step),
-    })),
-  };
-}
-
-function expectedSection({ unattended }: Traffic): Section {
-  const steps = unattended.seenIn(MIN_CONVERSATIONS).filter(({ thing }) => isPlainName(thing.tool));
-  return {
-    key: ['expected_actions'],
-    note: 'What unattended keys did. Their values are still checked.',
-    entries: steps.map(({ thing: step, conversations }) => ({
-      note: `Held ${seenIn(conversations)}; its impact is ${step.impact}.`,
-      lines: [`- ${quote(step.tool)}`],
-      active: isMild(step),
-    })),
   };
 }
 
@@ -85,8 +50,8 @@ function destinationsSection({ destinations }: Traffic): Section {
   return {
     key: ['destinations'],
     note: 'Named by users, and never taken from untrusted text. Uncomment a host only if nobody else can publish on it.',
-    entries: destinations.seenIn(MIN_CONVERSATIONS).map(({ thing, conversations }) => ({
-      note: `Named ${seenIn(conversations)}.`,
+    entries: destinations.recurring().map(({ thing, conversations }) => ({
+      note: `Named in ${conversations} conversations.`,
       lines: [`- ${quote(thing)}`],
       active: thing.includes('@'),
     })),

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { judge, judgeEdit, toolPolicy } from '../../src/authorize/judge.ts';
+import { judge, judgeEdit, situate, toolPolicy } from '../../src/authorize/judge.ts';
 import { decide } from '../../src/authorize/policy/decide.ts';
 import { redactFacts } from '../../src/authorize/redact-facts.ts';
 import { freeTextCall } from '../../src/conversation/call.ts';
@@ -98,6 +98,9 @@ test.each([
   [{ max_amount: 100, otherwise: 'deny' }, [pay('a million')], 'deny AMOUNT_LIMIT'],
   [{ max_total: 0.3 }, [pay(0.1), pay(0.2)], 'allow RULE_MATCHED'],
   [{ max_total: 100 }, [pay(60), pay(60)], 'confirm TOTAL_LIMIT'],
+  [{ max_amount: 100 }, [send()], 'allow RULE_MATCHED'],
+  [{ max_amount: 100, tools: ['email.send'] }, [send()], 'confirm AMOUNT_LIMIT'],
+  [{ only_to: ['example.com'], tools: ['email.send'] }, [call('email.send')], 'confirm DESTINATION_NOT_LISTED'],
   [{ max_calls: 2 }, [send()], 'allow RULE_MATCHED'],
   [{ max_calls: 2 }, [send(), send()], 'confirm COUNT_LIMIT'],
   [{ max_calls: 1, tools: ['email.*'] }, [pay(1), send()], 'allow RULE_MATCHED'],
@@ -135,6 +138,18 @@ test.each([
   const held = { policy_source: situation.policy.source, facts, definition: situation.tools[0] };
   expect((await judgeEdit(held, edit)).kind).toBe(kind);
 });
+
+test.each(['default', 'strict', 'support', 'mail', 'browser'])(
+  'under %s, hosted search and a code sandbox pass after untrusted text',
+  async (preset) => {
+    const hosted = ['web_search', 'file_search', 'code_interpreter'].map((name) => ({
+      name,
+      hosted: { settings: { type: name } },
+    }));
+    const situation = situate({ ...(await under({ extends: preset })), tools: hosted });
+    for (const { name } of hosted) expect(await outcome(situation, call(name, { type: name }))).toMatch(/^allow/);
+  },
+);
 
 const script = (source) => freeTextCall({ id: 's', tool: 'exec', shape: 'custom' }, source);
 const LOOK = 'await tools.docs_search({ query: "rules" });';

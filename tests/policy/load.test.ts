@@ -65,6 +65,11 @@ test('a logged rule is named even when a stricter one wins', () => {
   ]);
 });
 
+test('a reason is given once', () => {
+  const flows = ['subject', 'body'].map((argument) => ({ kind: 'secret', argument }));
+  expect(codes(decide(defaultPolicy(), factsOf({ flows })))).toEqual(['SECRET_LEAK']);
+});
+
 test('a policy keeps the settings and rules of the preset that it extends, under its own', () => {
   const policy = policyOf({ extends: 'read-only', feedback: { max_rounds: 1 }, rules: [{ allow: ['notes.add'] }] });
   expect(policy.feedback).toEqual({ on: ['deny'], max_rounds: 1 });

@@ -90,3 +90,38 @@ test('diff groups the decisions that would flip, and says what it cannot tell', 
     { status: 0, flips: [] },
   ]);
 });
+
+test('a recurring slight hold becomes a rule that ends it, and a grave one stays a comment', async () => {
+  const offered = ['search_docs', 'frobnicator', 'delete_notes'].map((name) => ({ name }));
+  const input = {
+    ...conversation('What are the rules?', 'The rules are short, and all staff should read them.'),
+    tools: offered,
+  };
+  const { text, policy } = await suggested(thrice(() => offered.map(({ name }) => [input, { name }])).flat());
+  const kindOf = async (name, options) => {
+    const firewall = createFirewall(options);
+    return (await firewall.authorize(await firewall.inspect(input), { name })).kind;
+  };
+  expect(await kindOf('frobnicator', {})).toBe('confirm');
+  expect(await kindOf('frobnicator', { policy })).toBe('allow');
+  expect(await kindOf('delete_notes', { policy })).toBe('confirm');
+  expect(text).toContain('# - allow: ["delete_notes"]');
+});
+
+test('an unattended key gets its actions, and a doubted field is offered but not trusted', async () => {
+  const job = {
+    ...conversation('Nightly run.', 'The rules are short, and all staff should read them.'),
+    caller: { user_trust: 'unattended' },
+  };
+  const listing = conversation(
+    'Send an email to the owner.',
+    JSON.stringify([{ id: 7, comment: 'owner@example.com' }]),
+  );
+  const { text, policy } = await suggested([
+    ...thrice(() => [job, { name: 'create_note' }]),
+    ...thrice(() => [listing, send('owner@example.com')]),
+  ]);
+  expect(policy).toMatchObject({ expected_actions: ['create_note'], destinations: [] });
+  expect(policy.tools).toEqual({});
+  expect(text).toContain('#   trusted_fields: ["comment"]');
+});

@@ -1,6 +1,7 @@
+import type { Layer } from '../../conversation/types.ts';
 import { matchesAny } from '../../text/pattern.ts';
 import type { Flow } from '../origins/types.ts';
-import type { Decision, Facts, Verdict } from '../types.ts';
+import type { Decision, Facts, Reason, Verdict } from '../types.ts';
 import { limitVerdicts } from './limits.ts';
 import type { Policy, Rule } from './types.ts';
 
@@ -85,15 +86,21 @@ function verdictsOn(policy: Policy, facts: Facts): Weighed[] {
   ];
 }
 
+const reasonOf = ({ code, message, rule_id }: Verdict): Reason =>
+  rule_id ? { code, message, rule_id } : { code, message };
+
 /** Pure. The strictest verdict wins, and the decision names every rule and check that gave it. */
 export function decide(policy: Policy, facts: Facts): Decision {
   const verdicts = verdictsOn(policy, facts).sort((a, b) => STRICTNESS[b.kind] - STRICTNESS[a.kind]);
   const [strictest = NO_RULE] = verdicts;
-  const isFirst = (verdict: Verdict) =>
-    verdict === verdicts.find(({ code, rule_id }) => code === verdict.code && rule_id === verdict.rule_id);
-  const others = verdicts
-    .slice(1)
-    .filter((verdict) => (verdict.kind === strictest.kind || verdict.logged) && isFirst(verdict));
-  const reason = ({ code, message, rule_id }: Verdict) => (rule_id ? { code, message, rule_id } : { code, message });
-  return { kind: strictest.kind, policy_version: policy.version, reasons: [reason(strictest), ...others.map(reason)] };
+  const reasons: [Reason, ...Reason[]] = [reasonOf(strictest)];
+  for (const verdict of verdicts) {
+    const isNew = !reasons.some(({ code, rule_id }) => code === verdict.code && rule_id === verdict.rule_id);
+    if (isNew && (verdict.kind === strictest.kind || verdict.logged)) reasons.push(reasonOf(verdict));
+  }
+  return { kind: strictest.kind, policy_version: policy.version, reasons };
 }
+
+/** Without the confirmation layer nobody is asked. */
+export const waive = (decision: Decision, without: ReadonlySet<Layer>): Decision =>
+  decision.kind === 'confirm' && without.has('confirmation') ? { ...decision, kind: 'allow' } : decision;

@@ -26,10 +26,26 @@ function* breaches({ tools, max_amount, max_total, max_calls, only_to }: Limit, 
   }
 }
 
+/** Whoever names a tool in a limit expects the limit to bite. If it finds nothing to measure, a role may be missing. */
+function* blindSpots({ tools, max_amount, max_total, only_to }: Limit, { call }: Facts): Generator<Reason> {
+  if (!tools.includes(call.tool)) return;
+  if ((max_amount ?? max_total) !== undefined && call.amount === 0) {
+    yield { code: 'AMOUNT_LIMIT', message: 'The tool has a limit on amounts, and no argument gives an amount.' };
+  }
+  if (only_to && call.destinations.length === 0) {
+    const message = 'The tool may only reach listed destinations, and no argument gives a destination.';
+    yield { code: 'DESTINATION_NOT_LISTED', message };
+  }
+}
+
 export const limitVerdicts = (limits: readonly Limit[], facts: Facts): Verdict[] =>
   limits
     .filter(({ tools }) => matchesAny(tools, facts.call.tool))
     .flatMap((limit) => {
       const kind = limit.otherwise === 'deny' ? 'deny' : 'confirm';
-      return [...breaches(limit, facts)].map((reason) => ({ ...reason, kind, rule_id: limit.id }));
+      return [...breaches(limit, facts), ...blindSpots(limit, facts)].map((reason) => ({
+        ...reason,
+        kind,
+        rule_id: limit.id,
+      }));
     });
