@@ -19,6 +19,7 @@ test.each([
   ['"third_party_web" in context.trust_classes', 'Did you mean "third_party_web_content"?'],
   ['context.sources.filter(s, s.age_days > 1).exists(s, s.trust_class != "memroy")', 'Did you mean "memory"?'],
   ['origins[0].orign == "user"', 'Did you mean "origin"?'],
+  ['call.action == "delte"', 'Did you mean "delete"?'],
   ['call.impact == "finacial"', 'Did you mean "financial"?'],
   ['call.tool.startswith("a")', 'Did you mean "startsWith"?'],
   ['call.tool > 3', 'no such overload'],

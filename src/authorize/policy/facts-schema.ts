@@ -4,6 +4,7 @@ import { INDICATORS } from '../../conversation/items.ts';
 import { TRUST_CLASSES, USER_TRUST } from '../../conversation/types.ts';
 import { commandsSchema } from '../commands/types.ts';
 import { analysisSchema } from '../origins/schema.ts';
+import { ACTIONS } from '../profiles/actions.ts';
 import { IMPACTS } from '../profiles/types.ts';
 
 const source = z.object({
@@ -14,6 +15,8 @@ const source = z.object({
   /** Of the oldest such item, by `retrieved_at`; 0 where that is not known. */
   age_days: z.number(),
 });
+
+export const actionSchema = z.enum<string[]>([...ACTIONS, 'unknown']);
 
 const scanResult = z.enum(['clean', 'suspicious', 'malicious']);
 
@@ -41,7 +44,7 @@ export const circumstancesSchema = z.object({
   call: z.object({
     tool: z.string(),
     impact: z.enum(IMPACTS),
-    action: z.string(),
+    action: actionSchema,
     consequential: z.boolean(),
     basis: z.enum(['policy', 'inferred', 'guessed']),
     /** The provider runs it. Its arguments are its declaration. */

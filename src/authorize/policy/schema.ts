@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import { TRUST_CLASSES } from '../../conversation/types.ts';
 import { IMPACTS, ROLES } from '../profiles/types.ts';
+import { actionSchema } from './facts-schema.ts';
 import { PRESETS } from './presets.ts';
 import { limitSchema, ruleSchema, text, texts, toolNames } from './rule-schema.ts';
 import { scannerSchema } from './scanner-schema.ts';
@@ -14,7 +15,7 @@ const byName = <T extends z.ZodType>(value: T, description: string) =>
 const tool = z
   .strictObject({
     impact: z.enum(IMPACTS).describe('What a call can do. All but `read` and `output` are consequential.'),
-    action: text.describe('The kind of action, such as send, delete or pay.'),
+    action: actionSchema.describe('The kind of action, which is held against what the user asked for.'),
     arguments: z.record(text, z.enum(ROLES)).describe('Roles by argument path, such as `to` or `recipients[].email`.'),
     returns: z
       .enum(['records', 'web', 'file', 'messages', 'memory', 'command_output'])
