@@ -27,7 +27,7 @@ test.each([
   'a risk-assessment-for-the-year-2026 and sk-learn-style-estimators-v2',
   'AKIAIOSFODNN7EXAMPLE or sk-xxxxxxxxxxxxxxxxxxxxxxxx1A',
   'password: required; token = readToken(2); secret = process.env.SECRET_2; token: uint256',
-  'postgres://user:password@db.example/shop',
+  'postgres://user:password@localhost/shop',
   'On 2026-03-01 at 12:30, order 48213 cost 1,234.50; see v1.2.3 and 1700000000000.',
 ])('leaves alone: %s', (text) => {
   expect(redact(text)).toBe(text);
