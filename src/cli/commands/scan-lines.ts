@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createInterface } from 'node:readline';
 import { z } from 'zod';
 import { messageOf } from '../../errors.ts';
-import type { ScanRequest } from '../../scan/types.ts';
+import type { Scanner } from '../../scan/types.ts';
 import { parseJson } from '../../text/json.ts';
 
 const passage = z.object({
@@ -19,7 +19,7 @@ function readPassage(line: string, place: string): z.infer<typeof passage> {
 }
 
 /** Answers each line of standard input with one line. A bad line gets an error in its place, and the rest goes on. */
-export async function scanLines(scan: (request: ScanRequest) => object | Promise<object>): Promise<void> {
+export async function scanLines(scan: Scanner['scan']): Promise<void> {
   let number = 0;
   for await (const line of createInterface({ input: process.stdin, crlfDelay: Number.POSITIVE_INFINITY })) {
     number += 1;
@@ -28,7 +28,10 @@ export async function scanLines(scan: (request: ScanRequest) => object | Promise
     try {
       const { id = number, text, kind } = readPassage(line, `Line ${number}`);
       answer = { id };
-      answer = { id, ...(await scan({ text, kind })) };
+      const outcome = await scan({ text, kind });
+      if (outcome.status !== 'scanned') throw new Error(`Line ${number}: ${outcome.reason}`);
+      const { status, ...result } = outcome;
+      answer = { id, ...result };
     } catch (error) {
       answer = { ...answer, error: messageOf(error) };
       console.error(`sluis: ${messageOf(error)}`);
