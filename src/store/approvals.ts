@@ -1,5 +1,6 @@
 import { sql } from 'kysely';
 import type { Action } from '../audit/action.ts';
+import type { ToolCall } from '../conversation/types.ts';
 import type { Approval, ApprovalChoice, ApprovalStatus } from '../gate/store.ts';
 import { shorten } from '../text/inert.ts';
 import type { Keyring } from '../text/keyring.ts';
@@ -11,6 +12,9 @@ import { inScope, olderThan, type Page, type Paging, pageOf, pageSize, type Scop
 import { precompile } from './statements.ts';
 
 export type ApprovalFilter = Scope & Paging & { readonly status?: ApprovalStatus };
+
+/** As the gate hashes a call, so that an edit can be matched with the record that released it. */
+type HashCall = (tenant: string, call: ToolCall) => string;
 
 const MAX_COMMENT = 2000;
 const isOpen = sql<boolean>`status in (${sql.join(OPEN.map((status) => sql.lit(status)))})`;
@@ -40,10 +44,12 @@ export class Approvals {
   readonly #db: Database;
   readonly #keyring: Keyring;
   readonly #writer: ChainWriter;
+  readonly #hashCall: HashCall;
   readonly #selectOne;
   readonly #selectOpen;
 
-  constructor(db: Database, keyring: Keyring, writer: ChainWriter) {
+  constructor(db: Database, keyring: Keyring, writer: ChainWriter, hashCall: HashCall) {
+    this.#hashCall = hashCall;
     this.#db = db;
     this.#keyring = keyring;
     this.#writer = writer;
@@ -116,7 +122,7 @@ export class Approvals {
           ...(status === 'rejected' && { payload: null }),
         }),
       );
-      const details = { ...noted(comment), ...(edit && { edit_hash: this.#keyring.hash(tenant, edit.raw) }) };
+      const details = { ...noted(comment), ...(edit && { edit_hash: this.#hashCall(tenant, edit) }) };
       const verb = status === 'approved' ? 'approve' : 'reject';
       return [actionOn(approval, by, edit ? 'edit' : verb, details)];
     });

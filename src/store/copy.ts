@@ -1,7 +1,12 @@
 // Backing up, restoring and moving are one copy, table by table, between any two databases.
-import { existsSync, renameSync, rmSync } from 'node:fs';
+import { createReadStream, createWriteStream, existsSync, renameSync, rmSync } from 'node:fs';
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { pipeline } from 'node:stream/promises';
 import { type Action, ALL_TENANTS } from '../audit/action.ts';
 import { SluisError } from '../errors.ts';
+import { causeOf } from '../text/files.ts';
 import type { Keyring } from '../text/keyring.ts';
 import { OPEN } from './approval-row.ts';
 import { ChainWriter, IDLE_MS } from './chains.ts';
@@ -71,6 +76,7 @@ async function record(db: Database, keyring: Keyring, actor: string, action: str
 /** One moment of a running store, as a SQLite file. It holds no master key. */
 export function backUp(options: StoreOptions, file: string, actor: string): Promise<Copied> {
   if (existsSync(file)) throw new SluisError('CONFLICT', `${file} exists already. Name a new file for the backup.`);
+  if (!existsSync(dirname(file))) throw new SluisError('USAGE', `Cannot write ${file}: there is no such folder.`);
   const existing = { ...options, create: false };
   return using(openDatabase(existing), async (source) => {
     const keyring = await unlock(source, existing);
@@ -85,10 +91,26 @@ export function backUp(options: StoreOptions, file: string, actor: string): Prom
   });
 }
 
+/** Opening a store may migrate it, so a backup is opened as a copy and stays as it is, also on a read-only disk. */
+async function usingCopyOf<T>(file: string, use: (db: Database) => Promise<T>): Promise<T> {
+  const folder = await mkdtemp(join(tmpdir(), 'sluis-restore-'));
+  const scratch = join(folder, 'backup.db');
+  try {
+    await pipeline(createReadStream(file), createWriteStream(scratch)).catch((cause) => {
+      throw new SluisError('FILE_UNREADABLE', `Cannot copy ${file} to ${tmpdir()}: ${causeOf(cause)}.`, { cause });
+    });
+    return await using(openSqlite(scratch), use);
+  } catch (error) {
+    if (error instanceof SluisError) error.message = error.message.replace(scratch, () => file);
+    throw error;
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}
+
 /** Into an empty place. Open approvals are revoked, since their calls may have gone out after the backup. */
 export function restore(file: string, options: StoreOptions, actor: string): Promise<Copied> {
-  if (!existsSync(file)) throw new SluisError('FILE_UNREADABLE', `Cannot read ${file}: there is no such file.`);
-  return using(openSqlite(file), async (source) => {
+  return usingCopyOf(file, async (source) => {
     const keyring = await unlock(source, { ...options, create: false });
     return using(openDatabase(options), async (target) => {
       const revoke = target.build
@@ -96,7 +118,7 @@ export function restore(file: string, options: StoreOptions, actor: string): Pro
         .set({ status: 'revoked', payload: null })
         .where('status', 'in', OPEN);
       const copied = await copy(source, target, (session) => session.rows(revoke));
-      return record(target, keyring, actor, 'store.restore', copied);
+      return record(target, keyring, actor, 'store.restore', { ...copied, from: file });
     });
   });
 }

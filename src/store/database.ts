@@ -44,11 +44,9 @@ export const codeOf = (error: unknown): string => (error instanceof Error && 'co
 export const unavailable = (place: string, error: unknown): SluisError =>
   error instanceof SluisError
     ? error
-    : new SluisError(
-        'AUDIT_UNAVAILABLE',
-        `The store at ${place} failed: ${messageOf(error) || codeOf(error)}. Nothing is released until it works again.`,
-        { cause: error },
-      );
+    : new SluisError('AUDIT_UNAVAILABLE', `The store at ${place} failed: ${messageOf(error) || codeOf(error)}.`, {
+        cause: error,
+      });
 
 /** Stops waiting for `work`, which may still finish. */
 export function within<T>(milliseconds: number, work: Promise<T>): Promise<T> {

@@ -38,7 +38,7 @@ export const KEY_DEFAULTS: KeySettings = {
   role: 'application',
   tenants: ['default'],
   application: 'default',
-  environment: 'production',
+  environment: 'default',
   user_trust: 'authenticated',
   chat_approval: false,
 };

@@ -1,5 +1,6 @@
 import type { Action } from '../audit/action.ts';
-import type { GateStore, Note } from '../gate/store.ts';
+import { payloadHash } from '../gate/approvals.ts';
+import type { GateStore } from '../gate/store.ts';
 import type { Keyring } from '../text/keyring.ts';
 import { Approvals } from './approvals.ts';
 import { ChainWriter } from './chains.ts';
@@ -27,7 +28,6 @@ export interface Store extends GateStore {
   readonly pruner: Pruner;
   readonly keys: Keys;
   readonly documents: Documents;
-  remember(tenant: string, notes: readonly Note[]): Promise<void>;
   /** Adds what a person or a monitor did to the chain. `details` must hold no secret. */
   recordAction(action: Action): Promise<void>;
   /** Until `close`: erases what has expired, prunes by `retention` and watches the disk. For processes that stay. */
@@ -41,11 +41,11 @@ export interface Store extends GateStore {
 function assemble(db: Database, keyring: Keyring): Store {
   const writer = new ChainWriter(db, keyring);
   const notes = new Notes(db, keyring);
-  const approvals = new Approvals(db, keyring, writer);
+  const approvals = new Approvals(db, keyring, writer, (tenant, call) => payloadHash(store, tenant, call));
   const commits = new Commits(db, keyring, writer, notes);
   const pruner = new Pruner(db, writer, notes);
   const upkeep = new Upkeep(db, writer, approvals, pruner);
-  return {
+  const store: Store = {
     place: db.place,
     keyring,
     approvals,
@@ -74,6 +74,7 @@ function assemble(db: Database, keyring: Keyring): Store {
       await db.close();
     },
   };
+  return store;
 }
 
 /** Opens the store, creating or migrating it as needed. */

@@ -62,6 +62,9 @@ export class Pruner {
     if (retentionClass === PERMANENT) {
       throw new SluisError('USAGE', `Records of the class "${PERMANENT}" are never pruned.`);
     }
+    // Such a permission would also cover records that are not written yet.
+    if (before > Date.now())
+      throw new SluisError('USAGE', `Cannot prune up to ${iso(before)}, which lies in the future.`);
     const query = this.#db.build
       .selectFrom('records')
       .select(['at', 'chain', 'seq', 'id'])

@@ -3,13 +3,14 @@ import { CSV_HEADER, formatCsvRow } from '../../audit/csv.ts';
 import { formatEntry } from '../../audit/export-file.ts';
 import type { Store } from '../../store/open.ts';
 import type { RecordFilter } from '../../store/records.ts';
+import { escapeJson } from '../print.ts';
 
 /** Waits for a slow reader, so that memory stays flat. */
 async function write(lines: readonly string[], ending: string): Promise<void> {
   if (!process.stdout.write(lines.join(ending) + ending)) await once(process.stdout, 'drain');
 }
 
-const writeJsonLines = (lines: readonly string[]) => write(lines, '\n');
+const writeJsonLines = (lines: readonly string[]) => write(lines.map(escapeJson), '\n');
 
 export async function exportCsv(store: Store, filter: RecordFilter): Promise<void> {
   // Without the byte order mark, Excel reads UTF-8 as the local code page.

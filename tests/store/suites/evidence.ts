@@ -85,7 +85,8 @@ export function evidenceSuite(place) {
     expect(await store.pruner.count('standard', before)).toBe(601);
     expect(await store.pruner.prune('standard', before, 'ops')).toBe(601);
     expect(await store.pruner.prune('standard', before, 'ops')).toBe(0);
-    expect(await store.pruner.prune('administrative', Date.now() + 1000, 'ops')).toBe(0);
+    expect(await store.pruner.prune('administrative', Date.now(), 'ops')).toBe(0);
+    await expect(store.pruner.prune('legal', Date.now() + 60_000, 'ops')).rejects.toThrow(/future/);
     await expect(store.pruner.prune('permanent', Date.now(), 'ops')).rejects.toMatchObject({ code: 'USAGE' });
     expect(await store.records.get(old.record.id)).toBe('pruned');
     expect((await store.notes('acme', 'transcript', [old.record.id])).size).toBe(0);
