@@ -47,6 +47,8 @@ export type Verdict = {
 };
 
 const MAX_FAULTS = 20;
+const NO_CHECKPOINT =
+  'the first line is not a checkpoint. Only an export in JSON Lines, without a filter and as it was written, can be verified.';
 
 type Progress = { seq: number; hash: string; signed: number };
 
@@ -67,7 +69,8 @@ export class Verifier {
   /** `own` came with the entries, and `kept` from elsewhere and earlier. */
   constructor(publicKey: KeyObject, own: Checkpoint | undefined, kept?: Checkpoint) {
     this.#publicKey = publicKey;
-    this.#own = this.#ifSigned(own, 'The key is wrong, or the first line of the export was changed or removed.');
+    if (!own) this.report('unsigned', {}, NO_CHECKPOINT);
+    this.#own = own && this.#ifSigned(own, 'The key is from another store, or the checkpoint was changed.');
     this.#kept = kept && this.#ifSigned(kept, 'The kept checkpoint was changed, or is from another store.');
     this.#ends = new Map(this.#own?.heads.map((head) => [head.chain, head]));
     this.#keptEnds = new Map(this.#kept?.heads.map((head) => [head.chain, head]));
@@ -111,9 +114,8 @@ export class Verifier {
     };
   }
 
-  #ifSigned(checkpoint: Checkpoint | undefined, advice: string): Checkpoint | undefined {
-    if (checkpoint && isSigned(this.#publicKey, checkpointStatement(checkpoint), checkpoint.signature))
-      return checkpoint;
+  #ifSigned(checkpoint: Checkpoint, advice: string): Checkpoint | undefined {
+    if (isSigned(this.#publicKey, checkpointStatement(checkpoint), checkpoint.signature)) return checkpoint;
     this.report('unsigned', {}, `${PROBLEMS.unsigned}. ${advice}`);
     return undefined;
   }

@@ -1,4 +1,4 @@
-import { sql } from 'kysely';
+import { type Expression, sql } from 'kysely';
 import type { Action } from '../audit/action.ts';
 import type { ToolCall } from '../conversation/types.ts';
 import type { Approval, ApprovalChoice, ApprovalStatus } from '../gate/store.ts';
@@ -7,7 +7,7 @@ import type { Keyring } from '../text/keyring.ts';
 import { redact } from '../text/secrets.ts';
 import { approvalOf, OPEN, type StoredApproval, sealPayload, WITHOUT_PAYLOAD } from './approval-row.ts';
 import type { ChainWriter } from './chains.ts';
-import type { Database, Session } from './database.ts';
+import { type Database, indexable, type Session } from './database.ts';
 import { inScope, olderThan, type Page, type Paging, pageOf, pageSize, type Scope } from './paging.ts';
 import { precompile } from './statements.ts';
 
@@ -71,7 +71,7 @@ export class Approvals {
 
   /** With its payload, while it has one. */
   async get(id: string, { tenants }: Scope = {}): Promise<StoredApproval | undefined> {
-    const [row] = await this.#db.rows(this.#selectOne({ id }));
+    const [row] = await this.#db.rows(this.#selectOne({ id: indexable(id) }));
     return row && (!tenants || tenants.includes(row.tenant)) ? approvalOf(this.#keyring, row) : undefined;
   }
 
@@ -138,30 +138,23 @@ export class Approvals {
 
   /** Revokes every pending or approved call that was held under a bundle. Resolves to their number. */
   revokeBundle(bundle: string, actor: string, scope: Scope = {}): Promise<number> {
-    return this.#writer.act(async (session) => {
-      const rows = await session.rows(
-        this.#db.build
-          .updateTable('approvals')
-          .set({ status: 'revoked', payload: null })
-          .where(isOpen)
-          .where('bundle', '=', bundle)
-          .where('expires_at', '>', Date.now())
-          .where(inScope(this.#db, scope))
-          .returning(WITHOUT_PAYLOAD),
-      );
-      return rows.map((row) => actionOn(approvalOf(this.#keyring, row), actor, 'revoke', { bundle }));
-    });
+    const which = sql<boolean>`${isOpen} and bundle = ${bundle} and expires_at > ${Date.now()} and ${inScope(this.#db, scope)}`;
+    return this.#end('revoked', which, (approval) => actionOn(approval, actor, 'revoke', { bundle }));
   }
 
-  /** Marks what has run out of time, and erases its payload. */
+  /** Marks and records what has run out of time, and erases its payload. */
   async expire(): Promise<void> {
-    await this.#db.rows(
-      this.#db.build
-        .updateTable('approvals')
-        .set({ status: 'expired', payload: null })
-        .where(isOpen)
-        .where('expires_at', '<=', Date.now()),
-    );
+    const isDue = sql<boolean>`${isOpen} and expires_at <= ${Date.now()}`;
+    const due = await this.#db.rows(this.#db.build.selectFrom('approvals').select('id').where(isDue).limit(1));
+    if (due.length > 0) await this.#end('expired', isDue, (approval) => actionOn(approval, 'expiry', 'expire', {}));
+  }
+
+  #end(status: ApprovalStatus, which: Expression<boolean>, action: (approval: Approval) => Action): Promise<number> {
+    const update = this.#db.build.updateTable('approvals').set({ status, payload: null }).where(which);
+    return this.#writer.act(async (session) => {
+      const rows = await session.rows(update.returning(WITHOUT_PAYLOAD));
+      return rows.map((row) => action(approvalOf(this.#keyring, row)));
+    });
   }
 
   #update(id: string) {

@@ -42,7 +42,11 @@ export class Records {
   /** `pruned` when only the record's place in the chain is left. */
   async get(id: string, scope: Scope = {}): Promise<AuditRecord | 'pruned' | undefined> {
     const [row] = await this.#db.rows(
-      this.#db.build.selectFrom('records').select('body').where('id', '=', id).where(inScope(this.#db, scope)),
+      this.#db.build
+        .selectFrom('records')
+        .select('body')
+        .where('id', '=', indexable(id))
+        .where(inScope(this.#db, scope)),
     );
     return row?.body === null ? 'pruned' : row && recordOf(row);
   }
@@ -133,11 +137,11 @@ export class Records {
     query =
       conversation === undefined
         ? query.where('outcome', 'is not', null)
-        : query.where('conversation', '=', conversation);
+        : query.where('conversation', '=', indexable(conversation));
     if (since !== undefined) query = query.where('at', '>=', since);
     if (until !== undefined) query = query.where('at', '<', until);
     if (outcome !== undefined) query = query.where('outcome', '=', outcome);
-    if (key_id !== undefined) query = query.where('key_id', '=', key_id);
+    if (key_id !== undefined) query = query.where('key_id', '=', indexable(key_id));
     if (application !== undefined) query = query.where('application', '=', indexable(application));
     return tool === undefined ? query : query.where(this.#calls(tool));
   }

@@ -139,6 +139,7 @@ export function commitSuite(place) {
       .poll(() => sql('select retention_class from records where body is null'), { timeout: 20_000 })
       .toEqual([{ retention_class: 'short' }]);
     expect(await sql('select status, payload from approvals')).toEqual([{ status: 'expired', payload: null }]);
+    expect(await sql("select tenant from records where body like '%approval.expire%'")).toEqual([{ tenant: 'acme' }]);
     expect(await sql('select id from notes')).toHaveLength(1);
     expect(warnings.filter((message) => message.includes('failed'))).toEqual([]);
   });

@@ -70,6 +70,7 @@ export function querySuite(place) {
       [{ tool: 'pay' }, 'ed'],
       [{ tool: 'a\0\n%' }, 'd'],
       [{ tool: '%' }, ''],
+      [{ key_id: '\0', conversation: '\0' }, ''],
       [{ conversation: 'talk', tenants: ['acme'] }, 'ba'],
       [{ tool: 'pay', outcome: 'allowed' }, 'e'],
     ];
