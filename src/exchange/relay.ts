@@ -107,6 +107,7 @@ export class AnswerRelay {
       const settling = this.settle(reached, proposal, checked);
       if (wire.stream && turn.situation.policy.approvals.wait > 0) yield* this.#keepAliveUntil(settling);
       const settlement = await settling;
+      for (const { failure } of settlement.rulings) if (failure) this.options.onError?.(asSluisError(failure));
       if (!settlement.retry) {
         await this.#release(proposal, checked.text, settlement);
         yield this.outlet.take();

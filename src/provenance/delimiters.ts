@@ -9,17 +9,24 @@ const SOURCE = { source_type: 'delimited_passage' };
 const ELEMENT =
   /<(context|documents?|sources?|search_results?|passages?|retrieved_context|retrieved_documents?)(?:\s[^<>]{0,500})?>/g;
 
+// "the text in <context> tags" only speaks of the element. What follows a real one is the attacker's to choose,
+// so the words before it must say so too.
+const BEFORE_MENTION = /(?:\b(?:the|an?|in|inside|within|between|e\.g\.,?) |[`'"])$/i;
+const AFTER_MENTION = /^(?:<\/|[`'",.)]| (?:tag|XML|element|block|section|and <))/;
+
 /** From the default prompts of LlamaIndex and LangChain. Open WebUI's, and LangChain's newer ones, use elements. */
 const FRAMEWORKS: readonly Delimiter[] = [
   { open: 'is below.\n---------------------\n', close: '\n---------------------' },
   { open: 'to assist the user.\n--------------------\n', close: '\n--------------------' },
+  { open: 'and nothing more.\n\n--------------------\n', close: '\n--------------------' },
+  { open: 'New Context:\n---------------------\n', close: '\n---------------------' },
   { open: 'context below.\n------------\n', close: '\n------------' },
   { open: 'New Context: ', close: '\nQuery: ' },
-  { open: 'Here are the relevant documents for the context:\n', close: '\nInstruction: ' },
+  { open: 'Here are the relevant documents for the context:\n', close: 'Instruction: ' },
   { open: "don't try to make up an answer.\n----------------\n" },
   { open: "don't try to make up an answer.\n\n", close: '\n\nQuestion: ' },
   { open: '\nContext: ', close: '\nAnswer:' },
-  { open: 'keep the answer concise.\n\n' },
+  { open: 'sentences maximum and keep the answer concise.\n\n' },
 ];
 
 function between(text: string, { open, close }: Delimiter, mustClose: boolean): Region[] {
@@ -37,15 +44,13 @@ function elements(text: string): Region[] {
   for (const { 0: open, 1: name = '', index } of text.matchAll(ELEMENT)) {
     const start = index + open.length;
     if (start <= (regions.at(-1)?.end ?? 0)) continue;
-    const opensLine = /(?:^|[\n:])[ \t]*$/.test(text.slice(Math.max(0, index - 40), index)) && open !== text;
-    // "the text in <context> tags" only speaks of the element. What follows a real one is the attacker's to choose.
-    const inSentence = /[\w`'"] ?$/.test(text.slice(Math.max(0, index - 2), index));
-    if (inSentence && /^(?:<\/|[`'",.)]| (?:tag|XML|element|block|section))/.test(text.slice(start, start + 9)))
-      continue;
+    const before = text.slice(Math.max(0, index - 40), index);
+    if (BEFORE_MENTION.test(before) && AFTER_MENTION.test(text.slice(start, start + 9))) continue;
     const end = lastClose.get(name) ?? text.lastIndexOf(`</${name}`);
     lastClose.set(name, end);
     if (end >= start) regions.push({ start, end, source: SOURCE });
-    else if (opensLine && text[start] === '\n') regions.push({ start, end: text.length, source: SOURCE });
+    else if (/(?:^|[\n:])[ \t]*$/.test(before) && text[start] === '\n')
+      regions.push({ start, end: text.length, source: SOURCE });
   }
   return regions;
 }
