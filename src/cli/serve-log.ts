@@ -1,6 +1,6 @@
 // What a running gateway prints: lines for a person, or JSON lines for a collector.
 import type { DecisionRecord } from '../audit/types.ts';
-import type { SluisError } from '../errors.ts';
+import { SluisError } from '../errors.ts';
 import type { GatewayOptions } from '../gateway/gateway.ts';
 import { visibleLines } from '../text/inert.ts';
 import { decisionLine } from './decision-line.ts';
@@ -24,11 +24,12 @@ function batched(): { write(text: string): void } {
   };
 }
 
-/** Only the place of a fault of our own is logged, since its message could quote content. */
-const traceOf = ({ code, cause }: SluisError): string | undefined =>
-  code === 'INTERNAL' && cause instanceof Error
-    ? [cause.name, ...(cause.stack?.match(/^ {4}at .*/gm) ?? [])].join('\n')
-    : undefined;
+/** Of a fault of our own only the place is logged, since its message could quote content. */
+function traceOf({ code, cause }: SluisError): string | undefined {
+  if (cause instanceof SluisError) return traceOf(cause) ?? cause.message;
+  if (code !== 'INTERNAL' || !(cause instanceof Error)) return undefined;
+  return [cause.name, ...(cause.stack?.match(/^ {4}at .*/gm) ?? [])].join('\n');
+}
 
 /** Its record has told of a withheld call already. */
 const isNews = ({ code }: SluisError) => code !== 'CALL_WITHHELD';

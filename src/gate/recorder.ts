@@ -183,11 +183,12 @@ export class Recorder {
   }
 }
 
+/** The store's own message names its file or host, which is for the log and not for a client. */
 export function unavailable(cause: unknown): never {
-  if (cause instanceof SluisError) throw cause;
+  if (cause instanceof SluisError && cause.code !== 'AUDIT_UNAVAILABLE') throw cause;
   throw new SluisError(
     'AUDIT_UNAVAILABLE',
-    'The store did not take the record, so nothing was released. Make it writable.',
+    'The store is not available, so nothing was released. Retry; the log has the cause.',
     { cause },
   );
 }

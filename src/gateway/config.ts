@@ -11,6 +11,10 @@ export const httpUrl = z.url({ protocol: /^https?$/, error: 'expected a URL that
 const seconds = z.number().positive().max(86_400);
 const perMillion = z.number().nonnegative();
 
+const retentionDays = z
+  .record(z.string(), z.number().positive())
+  .refine((days) => !('permanent' in days), 'the class "permanent" is never pruned.');
+
 const provider = z.strictObject({
   url: httpUrl.optional(),
   formats: z
@@ -67,7 +71,7 @@ const fields = z.strictObject({
     )
     .default({}),
   /** Days to keep each retention class. Any other is kept for good. */
-  audit: z.strictObject({ retention_days: z.record(z.string(), z.number().positive()).default({}) }).prefault({}),
+  audit: z.strictObject({ retention_days: retentionDays.default({}) }).prefault({}),
   timeouts: z
     .strictObject({
       first_byte: seconds.default(600),
