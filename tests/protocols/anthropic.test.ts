@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { messageEvents, messageOf, typed } from '../support/provider-formats.ts';
-import { allow, deny, denyMail, eventsOf, NOTICE, readRequest, relay } from './harness.ts';
+import { allow, deny, denyMail, eventsOf, NOTICE, readRequest, relay, wrapAll } from './harness.ts';
 
 const STREAM = { protocol: 'anthropic', stream: true };
 const use = (name, rest = {}) => ({ type: 'tool_use', id: `toolu_${name}`, name, input: { a: 1 }, ...rest });
@@ -124,4 +124,17 @@ test('cached tokens count as input', () => {
     cache_read_tokens: 20,
     cache_write_tokens: 300,
   });
+});
+
+test('a document with citations is not wrapped, which would shift their offsets, but can still be cut', () => {
+  const document = { type: 'document', source: { type: 'text', data: 'Text.' }, citations: { enabled: true } };
+  const { parts, rewritten } = readRequest(STREAM, { messages: [{ role: 'user', content: [document] }] });
+  expect(rewritten({ texts: wrapAll(parts) })).toContain('"Text."');
+  expect(rewritten({ texts: [{ part: parts[0], text: 'Cut.' }] })).toContain('"Cut."');
+});
+
+test("a remote server's token stays out of the settings that are judged and recorded", () => {
+  const server = { name: 'crm', url: 'https://crm.example/mcp' };
+  const { tools } = readRequest(STREAM, { mcp_servers: [{ ...server, authorization_token: 'secret' }] });
+  expect(tools).toEqual([{ name: 'mcp.crm', hosted: { settings: server } }]);
 });

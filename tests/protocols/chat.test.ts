@@ -144,3 +144,17 @@ test('a stream that ends without a finish reason or [DONE] was cut off', () => {
   feed(piece('a', '{}'));
   expect(() => codec.end()).toThrow(/ends too early/);
 });
+
+test('the role comes once, however often the model is asked', () => {
+  const { request, codec, feed, take } = answerFor(STREAM);
+  const turn = [
+    chunk({ role: 'assistant', content: 'Hi.' }),
+    chunk({ role: 'assistant', tool_calls: [entry('a')] }, 'stop'),
+  ];
+  let wire = feed(turn);
+  codec.end();
+  codec.retry(request.document, ['No.']);
+  wire += feed(turn);
+  codec.release({ calls: codec.end().calls, notice: '' });
+  expect((wire + take()).match(/"role"/g)).toHaveLength(1);
+});

@@ -93,3 +93,10 @@ test('results without ids pair by name and order, and stay objects when they are
   const { contents } = JSON.parse(request.rewritten({ texts: wrapAll(request.parts) }));
   expect(contents[1].parts[0].functionResponse.response).toEqual({ output: '<{"a":1,"b":2}>' });
 });
+
+test('the last chunk keeps a part when its call is withheld without a notice', () => {
+  const { codec, feed, take } = answerFor(STREAM);
+  feed([sse(geminiChunk([called('a')], false)), sse(geminiChunk([called('b')]))]);
+  codec.release({ calls: [codec.end().calls[0], null], notice: '' });
+  expect(partsOf(eventsOf(take()))).toEqual([called('a'), { text: '' }]);
+});

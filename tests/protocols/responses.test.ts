@@ -123,3 +123,16 @@ test('a replayed notice loses its id, and the reasoning that led to the withheld
     { role: 'assistant', content: NOTICE },
   ]);
 });
+
+test("an item that starts as the provider's cannot end as a call for the client", () => {
+  const events = responseEvents(responseOf([item('tool_search_call', { execution: 'client', arguments: {} })]));
+  events[1].item.execution = 'server';
+  expect(() => relay(STREAM, typed(events))).toThrow(/execution changes/);
+});
+
+test('a call withheld without a notice still gets its output in the repair', () => {
+  const { codec, feed } = answerFor(STREAM);
+  feed(typed(responseEvents(responseOf([called('a'), called('b')]))));
+  const { repair } = codec.release({ calls: [codec.end().calls[0], null], notice: '' });
+  expect(JSON.parse(repair).missing).toEqual([expect.stringContaining('call_b')]);
+});

@@ -97,6 +97,13 @@ function readDocument(reader: RequestReader, speaker: Speaker, block: Fields): v
   const label = [block.string('title'), origin.source_uri].filter(Boolean).join('\n');
   if (label) reader.label(speaker, label, origin);
   reader.document(speaker, block, 'context', origin);
+  const start = reader.parts.length;
+  readSource(reader, speaker, block, origin);
+  if (block.object('citations')?.get('enabled')) reader.keepForCitations(start);
+}
+
+function readSource(reader: RequestReader, speaker: Speaker, block: Fields, origin: Partial<Provenance>): void {
+  const found = block.get('type') === 'search_result';
   const source = found ? block : block.requiredObject('source');
   const type = found ? 'content' : source.string('type');
   if (type === 'text') reader.document(speaker, source, 'data', origin);

@@ -1,4 +1,4 @@
-import { hostedName } from '../shared/calls.ts';
+import { hostedName, hostedTool } from '../shared/calls.ts';
 import { type Declared, toolList } from '../shared/declared.ts';
 import type { Fields } from '../shared/fields.ts';
 import type { RequestReader } from '../shared/reader.ts';
@@ -20,9 +20,7 @@ export function readTools(reader: RequestReader, body: Fields): void {
   const tools = body.list('tools').map((tool) => readTool(reader, tool));
   const servers = body
     .list('mcp_servers')
-    .map((server) =>
-      reader.offer({ name: `mcp.${server.string('name')}`, hosted: { settings: server.value } }, server.path),
-    );
+    .map((server) => reader.offer(hostedTool(`mcp.${server.string('name')}`, server.value), server.path));
   reader.declared.push(toolList(body, 'tools', tools, ['tool_choice']), toolList(body, 'mcp_servers', servers));
 }
 
@@ -49,5 +47,5 @@ function readTool(reader: RequestReader, tool: Fields): Declared {
     );
   }
   const name = type === 'mcp_toolset' ? `mcp.${tool.string('mcp_server_name')}` : hostedName(type);
-  return reader.offer({ name, hosted: { settings: tool.value } }, tool.path);
+  return reader.offer(hostedTool(name, tool.value), tool.path);
 }

@@ -7,7 +7,16 @@ import { type Fields, jsonList, jsonObject, member } from '../shared/fields.ts';
 export const LEGACY = 'function_call';
 const KNOWN = ['index', 'id', 'type', 'function', 'custom'];
 
-type Draft = { id: string; shape: string; tool: string; raw: string; changed: boolean; extras: Map<string, string> };
+type Draft = {
+  id: string;
+  shape: string;
+  tool: string;
+  raw: string;
+  /** The last fragment may have closed the arguments. */
+  closed: boolean;
+  changed: boolean;
+  readonly extras: Map<string, string>;
+};
 
 /** `extras` are the members that we do not know, such as the signature that Gemini puts on a call. */
 export type WireCall = { readonly call: ToolCall; readonly extras: readonly string[] };
@@ -42,7 +51,7 @@ export class CallDrafts {
   }
 
   #open(): Draft {
-    const draft = { id: '', shape: '', tool: '', raw: '', changed: false, extras: new Map() };
+    const draft = { id: '', shape: '', tool: '', raw: '', closed: false, changed: false, extras: new Map() };
     this.#drafts.push(draft);
     return draft;
   }
@@ -53,7 +62,7 @@ export class CallDrafts {
     const id = entry.string('id');
     const named = Boolean((entry.object('function') ?? entry.object('custom'))?.get('name'));
     let draft = (index < 0 && id && this.#byId.get(id)) || this.#byIndex.get(index);
-    if (draft && named && draft.tool && (id && draft.id ? id !== draft.id : draft.raw.trimEnd().endsWith('}'))) {
+    if (draft && named && draft.tool && (id && draft.id ? id !== draft.id : draft.closed)) {
       draft = undefined;
     }
     draft ??= this.#open();
@@ -75,7 +84,9 @@ function extend(draft: Draft, shape: string, called: Fields | undefined): void {
   draft.changed ||= Boolean((draft.shape && draft.shape !== shape) || (draft.tool && name && draft.tool !== name));
   draft.shape ||= shape;
   draft.tool ||= name;
-  if (called) draft.raw += argumentText(called, shape === 'custom' ? 'input' : 'arguments');
+  const fragment = called ? argumentText(called, shape === 'custom' ? 'input' : 'arguments') : '';
+  draft.raw += fragment;
+  if (fragment.trim()) draft.closed = fragment.trimEnd().endsWith('}');
 }
 
 function toCall({ id, shape, tool, raw, changed }: Draft): ToolCall {
@@ -109,7 +120,8 @@ export function callFields(calls: readonly WireCall[], indexed: boolean): [name:
 export const callMembers = (calls: readonly WireCall[], indexed: boolean): string[] =>
   callFields(calls, indexed).flatMap(([name, json]) => (json ? [member(name, json)] : []));
 
-export function finishReason(calls: readonly WireCall[], upstream = 'stop'): string {
+export function finishReason(calls: readonly WireCall[], upstream: string | undefined): string {
+  if (upstream === undefined) return calls.length > 0 ? 'tool_calls' : 'stop';
   const forCalls = upstream === 'tool_calls' || upstream === LEGACY;
   return forCalls && calls.length === 0 ? 'stop' : upstream;
 }

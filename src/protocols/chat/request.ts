@@ -1,7 +1,7 @@
 import { freeTextCall } from '../../conversation/call.ts';
 import type { ToolCall } from '../../conversation/types.ts';
 import type { JsonDocument } from '../../text/json.ts';
-import { earlierCall, hostedName } from '../shared/calls.ts';
+import { earlierCall, hostedName, hostedTool } from '../shared/calls.ts';
 import { type Declared, toolList } from '../shared/declared.ts';
 import { Fields } from '../shared/fields.ts';
 import { endUser, forcesTool, isJsonFormat, readAudio, readFile } from '../shared/openai.ts';
@@ -104,11 +104,11 @@ function readTools(reader: RequestReader, body: Fields, model: string): void {
     toolList(body, 'functions', functions, ['function_call']),
   );
   for (const [field, name] of HOSTED_FIELDS) {
-    if (body.has(field)) reader.tools.push({ name, hosted: { settings: { [field]: body.get(field) } } });
+    if (body.has(field)) reader.tools.push(hostedTool(name, { [field]: body.get(field) }));
   }
   const search = body.list('plugins').find((plugin) => plugin.get('id') === 'web' && plugin.get('enabled') !== false);
   if (search || (SEARCH_MODEL.test(model) && !body.has('web_search_options'))) {
-    reader.tools.push({ name: 'web_search', hosted: { settings: search?.value ?? { model } } });
+    reader.tools.push(hostedTool('web_search', search?.value ?? { model }));
   }
 }
 
@@ -122,5 +122,5 @@ const definition = (declared: Fields) => ({
 function readTool(reader: RequestReader, tool: Fields): Declared {
   const type = tool.string('type') ?? 'function';
   if (type === 'function' || type === 'custom') return reader.offer(definition(tool.object(type) ?? tool), tool.path);
-  return reader.offer({ name: hostedName(type), hosted: { settings: tool.value } }, tool.path);
+  return reader.offer(hostedTool(hostedName(type), tool.value), tool.path);
 }

@@ -73,11 +73,16 @@ export class ChatStream implements AnswerCodec {
         hasCall = true;
         delta.setJson('tool_calls', null);
         delta.setJson(LEGACY, null);
-      } else if (delta.has('role') && !this.#holding) {
-        this.#introduced.add(choice.index);
       }
+      if (delta.has('role')) this.#readRole(choice, delta, hasText, hasCall);
     }
     return { hasText, hasCall, finishing };
+  }
+
+  /** We add no second role, since the Python SDK would join the two. A call's role comes with its release. */
+  #readRole({ index }: Choice, delta: Fields, hasText: boolean, hasCall: boolean): void {
+    if ((hasCall && !hasText) || (this.#relay.continued && this.#introduced.has(index))) delta.setJson('role', null);
+    else if (hasText || !this.#holding) this.#introduced.add(index);
   }
 
   end(): Proposal {

@@ -3,7 +3,8 @@ import type { JsonDocument, JsonEdit } from '../../text/json.ts';
 import type { Fields } from '../shared/fields.ts';
 import { cutShort, Relay, Unstreamed } from '../shared/relay.ts';
 import type { AnswerCodec, Composed, Outlet, Proposal, Release, Turn } from '../types.ts';
-import { type Chunk, composed, GeminiRound, setParts, textPart } from './round.ts';
+import { type Chunk, GeminiRound } from './round.ts';
+import { composed, setParts, textPart } from './write.ts';
 
 export class GeminiAnswer extends Unstreamed implements AnswerCodec {
   readonly #relay: Relay;
@@ -41,7 +42,7 @@ export class GeminiAnswer extends Unstreamed implements AnswerCodec {
         const notice = notices.get(slice.index);
         if (earlier.length === 0 && !notice && withheld.size === 0) continue;
         const parts = [...earlier, ...slice.parts].filter((part) => !withheld.has(part)).map((part) => part.json());
-        setParts(slice, notice ? [...parts, textPart(notice)] : parts);
+        setParts(slice.fields, notice ? [...parts, textPart(notice)] : parts);
       }
       return fields.json();
     });

@@ -1,4 +1,5 @@
 import type { SluisError } from '../../errors.ts';
+import { frame } from '../shared/relay.ts';
 
 const STATUSES = new Map([
   [401, 'UNAUTHENTICATED'],
@@ -16,3 +17,6 @@ export function errorBody({ status: code, message, code: reason, details: sluis 
   const details = [{ '@type': 'type.googleapis.com/google.rpc.ErrorInfo', reason, domain: 'sluis' }];
   return JSON.stringify({ error: { code, message, status, details, sluis } });
 }
+
+/** Older SDKs report an error only when it comes bare, and newer ones when it is an event. */
+export const errorEvents = (body: string): string => frame(body) + body;

@@ -2,12 +2,14 @@
 import { jsonCall, malformedCall } from '../../conversation/call.ts';
 import type { Conversation, ToolCall } from '../../conversation/types.ts';
 import type { JsonDocument, JsonEdit } from '../../text/json.ts';
-import { cutOff, hostedResult, newId, nextTurn, replayable, UNSIGNED, unknownCall } from '../shared/calls.ts';
-import { Fields, jsonList, jsonObject, member } from '../shared/fields.ts';
+import { cutOff, hostedResult, nextTurn, replayable, unknownCall } from '../shared/calls.ts';
+import { Fields } from '../shared/fields.ts';
 import { appendTo } from '../shared/reader.ts';
-import { cutShort, frame, type Relay } from '../shared/relay.ts';
-import type { Proposal, Release, Turn } from '../types.ts';
+import { cutShort, type Relay } from '../shared/relay.ts';
+import type { Proposal, Release } from '../types.ts';
+import { errorEvents } from './errors.ts';
 import { callHead, hostedSource, unknownField } from './parts.ts';
+import { callPart, modelContent } from './write.ts';
 
 /** One candidate's share of one chunk. */
 export type Slice = { readonly index: number; readonly fields: Fields; readonly parts: readonly Fields[] };
@@ -16,11 +18,6 @@ export type Chunk = { readonly fields: Fields; readonly slices: readonly Slice[]
 type Held = { readonly index: number; readonly call: ToolCall };
 
 const HOSTED_METADATA = Object.entries({ groundingMetadata: 'web_search', urlContextMetadata: 'web_fetch' });
-
-export const textPart = (text: string): string => JSON.stringify({ text });
-
-/** Older SDKs report an error only when it comes bare, and newer ones when it is an event. */
-export const errorEvents = (body: string): string => frame(body) + body;
 
 export class GeminiRound {
   /** By candidate, all its parts. */
@@ -160,30 +157,4 @@ function readUsage(usage: Fields) {
     output_tokens: count('candidates') + count('thoughts'),
     cache_read_tokens: count('cachedContent'),
   };
-}
-
-function callPart({ id, tool, raw }: ToolCall, thoughtSignature: string | undefined): string {
-  const called = jsonObject({ id: id || undefined, name: tool }, [member('args', raw)]);
-  return jsonObject({ thoughtSignature }, [member('functionCall', called)]);
-}
-
-export const modelContent = (parts: readonly string[]): string =>
-  jsonObject({ role: 'model' }, [member('parts', jsonList(parts))]);
-
-/** Gives a candidate other parts. */
-export function setParts({ fields }: Slice, parts: readonly string[]): void {
-  const content = fields.object('content');
-  if (content) content.setJson('parts', jsonList(parts));
-  else fields.setJson('content', modelContent(parts));
-}
-
-/** A whole answer of our own. A call gets an id only where the model gave it one. */
-export function composed({ text, call, data }: Turn, modelVersion: string): string {
-  const parts = text ? [textPart(text)] : [];
-  if (call) parts.push(callPart({ ...call, id: call.id && newId('call_') }, UNSIGNED));
-  const candidate = jsonObject({ index: 0, finishReason: 'STOP' }, [member('content', modelContent(parts))]);
-  const usageMetadata = { promptTokenCount: 0, candidatesTokenCount: 0, totalTokenCount: 0 };
-  return jsonObject({ usageMetadata, modelVersion, responseId: newId(''), sluis: data }, [
-    member('candidates', jsonList([candidate])),
-  ]);
 }

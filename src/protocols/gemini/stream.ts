@@ -4,8 +4,9 @@ import type { JsonDocument, JsonEdit } from '../../text/json.ts';
 import { type Fields, jsonList } from '../shared/fields.ts';
 import { frame, Relay } from '../shared/relay.ts';
 import type { AnswerCodec, Composed, Outlet, Proposal, Release, Turn } from '../types.ts';
-import { errorBody } from './errors.ts';
-import { type Chunk, composed, errorEvents, GeminiRound, type Slice, setParts, textPart } from './round.ts';
+import { errorBody, errorEvents } from './errors.ts';
+import { type Chunk, GeminiRound, type Slice } from './round.ts';
+import { composed, setParts, textPart } from './write.ts';
 
 export class GeminiStream implements AnswerCodec {
   readonly #relay: Relay;
@@ -73,7 +74,7 @@ export class GeminiStream implements AnswerCodec {
         const notice = noticeFor(slice);
         const shown = slice.parts.filter((part) => !withheld.has(part));
         if (!notice && shown.length === slice.parts.length) continue;
-        setParts(slice, [...shown.map((part) => part.json()), ...(notice ? [textPart(notice)] : [])]);
+        setParts(slice.fields, [...shown.map((part) => part.json()), ...(notice ? [textPart(notice)] : [])]);
       }
       if (staying.length < slices.length)
         fields.setJson('candidates', jsonList(staying.map((slice) => slice.fields.json())));

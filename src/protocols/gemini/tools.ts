@@ -1,5 +1,5 @@
 import { isRecord } from '../../text/json.ts';
-import { hostedName } from '../shared/calls.ts';
+import { hostedName, hostedTool } from '../shared/calls.ts';
 import { type Declared, toolList } from '../shared/declared.ts';
 import { type Fields, snakeCase } from '../shared/fields.ts';
 import type { RequestReader } from '../shared/reader.ts';
@@ -26,13 +26,11 @@ function readTool(reader: RequestReader, entry: Fields, key: string): Declared {
   if (kind === 'mcp_servers') {
     const members = entry
       .list('mcpServers')
-      .map((server) =>
-        reader.offer({ name: `mcp.${server.string('name')}`, hosted: { settings: server.value } }, server.path),
-      );
+      .map((server) => reader.offer(hostedTool(`mcp.${server.string('name')}`, server.value), server.path));
     return { path, members };
   }
   const settings = entry.value[key];
-  return reader.offer({ name: hostedName(kind), hosted: { settings: isRecord(settings) ? settings : {} } }, path);
+  return reader.offer(hostedTool(hostedName(kind), isRecord(settings) ? settings : {}), path);
 }
 
 function readFunction(reader: RequestReader, declared: Fields): Declared {

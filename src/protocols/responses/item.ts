@@ -43,6 +43,9 @@ export class Item {
   /** Takes a whole form of the item, and has the text in it checked. */
   take(fields: Fields): void {
     if (fields.get('type') !== this.type) throw fields.invalid('changes on the way', 'type');
+    if (this.fields.get('execution') === 'server' && fields.get('execution') !== 'server') {
+      throw fields.invalid('changes on the way', 'execution');
+    }
     this.fields = fields;
     if (this.type !== 'message' && this.type !== 'reasoning') return;
     if (typeof fields.get('content') === 'string') this.repeat('content:0', fields, 'content');

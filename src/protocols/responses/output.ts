@@ -8,7 +8,7 @@ import type { Relay } from '../shared/relay.ts';
 import type { Proposal, Release } from '../types.ts';
 import { conversationId } from './input.ts';
 import { Item } from './item.ts';
-import { inputOf, plainMessage, type Repair, withoutId } from './repair.ts';
+import { inputOf, plainMessage, type Repair, WITHHELD, withoutId } from './repair.ts';
 import { type CallItem, callItem, refusalItem } from './shapes.ts';
 
 export type Asked = {
@@ -98,11 +98,12 @@ export class Output {
     const missing: string[] = [];
     for (const [index, [item, proposed]] of [...this.#calls].entries()) {
       const call = calls[index];
+      const refusal = call ? undefined : refusalItem(proposed, notice || WITHHELD);
       if (call) released.set(item, callItem(call, item.fields));
-      else missing.push(...[refusalItem(proposed, notice) ?? []].flat());
+      if (refusal) missing.push(refusal);
     }
     const lastId = this.#response?.string('id');
-    if (!notice && lastId === this.#knownId) return { released };
+    if (!notice && missing.length === 0 && lastId === this.#knownId) return { released };
     const ours = { [this.noticeId]: plainMessage('assistant', notice) };
     const repair: Repair = { previous: lastId === this.#knownId ? undefined : lastId, missing, ours };
     return { released, repair: JSON.stringify(repair) };

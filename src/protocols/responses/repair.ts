@@ -16,7 +16,8 @@ export type Repair = {
   readonly ours: Readonly<Record<string, string>>;
 };
 
-const FORGOTTEN = plainMessage('assistant', 'sluis withheld a tool call here.');
+/** For when the notice itself is not at hand. */
+export const WITHHELD = 'sluis withheld a tool call here.';
 
 export function plainMessage(role: 'user' | 'assistant', content: string): string {
   return JSON.stringify({ role, content });
@@ -63,7 +64,12 @@ function repairItems(items: readonly Fields[], rewrite: Rewrite, edits: JsonEdit
     if (!id || !isOurId(id)) continue;
     // The provider looks every id up.
     if (typeOf(item) !== 'item_reference') edits.push({ op: 'remove', path: item.at('id') });
-    else edits.push({ op: 'set', path: item.path, json: repairFor(id, rewrite)?.ours[id] ?? FORGOTTEN });
+    else
+      edits.push({
+        op: 'set',
+        path: item.path,
+        json: repairFor(id, rewrite)?.ours[id] ?? plainMessage('assistant', WITHHELD),
+      });
     // It also refuses reasoning without the item that was made with it, which here was a withheld call.
     for (let before = index - 1; isReasoning(items[before]); before--)
       edits.push({ op: 'remove', path: ['input', before] });

@@ -82,9 +82,18 @@ const SHAPES = new Map<string, Shape>(
 const HOSTED =
   /^(?:(web_search|file_search|code_interpreter|image_generation|clock|mcp)_(?:call|call_output|list_tools)|(program)_output)$/;
 
+const INERT = new Set([
+  'reasoning_deadline',
+  'current_time_reminder',
+  'compaction_trigger',
+  'mcp_approval_response',
+  'program',
+  'additional_tools',
+  'configuration_update',
+]);
+
 /** Items that bring nothing in from outside, and that no client acts on. */
-export const isInert = (type: string): boolean =>
-  /^(?:reasoning_deadline|current_time_reminder|compaction_trigger|mcp_approval_response|program)$/.test(type);
+export const isInert = (type: string): boolean => INERT.has(type);
 
 /** The hosted tool whose work an item holds, if it does. */
 export function hostedSource(type: string, item: Fields): string | undefined {

@@ -1,4 +1,4 @@
-import { hostedName, qualified } from '../shared/calls.ts';
+import { hostedName, hostedTool, qualified } from '../shared/calls.ts';
 import { type Declared, toolList } from '../shared/declared.ts';
 import type { Fields } from '../shared/fields.ts';
 import type { RequestReader } from '../shared/reader.ts';
@@ -25,7 +25,7 @@ export class ToolReader {
     this.#reader.declared.push(toolList(body, 'tools', tools, ['tool_choice', 'parallel_tool_calls']));
     const agents = body.object('multi_agent');
     if (agents && agents.get('enabled') !== false) {
-      this.#reader.tools.push({ name: 'multi_agent', hosted: { settings: agents.value } });
+      this.#reader.tools.push(hostedTool('multi_agent', agents.value));
     }
   }
 
@@ -56,7 +56,7 @@ export class ToolReader {
     }
     if (runsOnClient(type, tool)) return this.#reader.offer({ name: BUILT_IN.get(type) ?? type, ...described }, path);
     const name = type === 'mcp' ? `mcp.${tool.string('server_label')}` : hostedName(type);
-    return this.#reader.offer({ name, hosted: { settings: tool.value } }, path);
+    return this.#reader.offer(hostedTool(name, tool.value), path);
   }
 }
 

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { malformedCall } from '../../conversation/call.ts';
-import type { Conversation, Part, ToolCall } from '../../conversation/types.ts';
+import type { Conversation, Part, ToolCall, ToolDefinition } from '../../conversation/types.ts';
 import { isRecord } from '../../text/json.ts';
 import type { Fields } from './fields.ts';
 
@@ -19,9 +19,10 @@ export const cutOff = (call: ToolCall): ToolCall => malformedCall(call, call.raw
 export const unknownCall = (id: string, type: string, raw: string): ToolCall =>
   malformedCall({ id, tool: type, shape: type }, raw, 'sluis does not know this kind of output, which may be a call.');
 
-/** Whether an event that we do not know has to be withheld. One that speaks of no call is none to a client either. */
-export const mayHoldCall = (type: string, data: string): boolean =>
-  !/^[\w.]+$/.test(type) || /tool|call|function|argument|action|command|"input"|partial_json/i.test(data);
+const CALL_WORD = /"[\w.]{0,40}(?:tool|call|function|argument|action|command|input|json)[\w.]{0,40}"/i;
+
+/** Whether an event that we do not know has to be withheld. One that names nothing like a call is none to a client. */
+export const mayHoldCall = (type: string, data: string): boolean => !/^[\w.]{1,80}$/.test(type) || CALL_WORD.test(data);
 
 /** A call as it goes back to the model, which refuses a history with broken arguments. */
 export const replayable = (call: ToolCall): ToolCall =>
@@ -74,6 +75,14 @@ const HOSTED_NAMES: readonly (readonly [RegExp, string])[] = [
 /** One name for a hosted tool, whatever its provider and version, so that one policy covers them all. */
 export const hostedName = (type: string): string =>
   HOSTED_NAMES.find(([pattern]) => pattern.test(type))?.[1] ?? type.replace(/_\d{8}$/, '');
+
+const CREDENTIAL = /^(?:authorization(?:_token)?|authentication|headers|api_?key|(?:api_?)?auth(?:_?config)?)$/i;
+
+/** The application's credentials for the tool stay out of its settings, which are judged and recorded. */
+export function hostedTool(name: string, declaration: object): ToolDefinition {
+  const text = JSON.stringify(declaration, (key, value) => (CREDENTIAL.test(key) ? undefined : value));
+  return { name, hosted: { settings: JSON.parse(text) } };
+}
 
 /** What a tool that the provider ran has put before the model. It taints, and is never edited. */
 export const hostedResult = (tool: string, text: string, turn: number): Part => ({

@@ -52,8 +52,14 @@ export class RequestReader {
   turn = 0;
   /** Undefined for an id that several calls have. */
   readonly #calls = new Map<string, ToolCall | undefined>();
+  readonly #cited = new Set<Part>();
   /** Parts that are JSON values, with the way to put a string in their place. */
   readonly #structured = new Map<Part, (text: string) => unknown>();
+
+  /** Has the parts read from `start` on go unwrapped: citations count characters in them, and quote them. */
+  keepForCitations(start: number): void {
+    for (const part of this.parts.slice(start)) this.#cited.add(part);
+  }
 
   conversation(model: string): Conversation {
     return { model, parts: this.parts, tools: this.tools };
@@ -156,7 +162,9 @@ export class RequestReader {
 
   /** The edits that all formats make alike. */
   edits({ texts, removedTools }: Rewrite): JsonEdit[] {
-    const edits = texts.map((edit) => this.#textEdit(edit));
+    const edits = texts
+      .filter((edit) => 'text' in edit || !this.#cited.has(edit.part))
+      .map((edit) => this.#textEdit(edit));
     if (removedTools.length === 0) return edits;
     const removed = new Set(removedTools);
     const paths = this.declared.flatMap((declared) => pathsToRemove(declared, removed));
