@@ -50,7 +50,7 @@ function trimUrl(text: string): string {
 }
 
 const ANCHOR = /:\/\/|\.(?=[a-zA-Z0-9\u00c0-\u1fff])/g;
-const SCHEME = /(?<=([a-z][a-z0-9+]{1,15})):/iy;
+const SCHEME = /(?<=(https?|[a-z][a-z0-9+]{1,15})):/iy;
 const FIRST_LABEL = /(?<=(?<![\p{L}\p{N}_@./\\-])([\p{L}\p{N}][\p{L}\p{N}_-]{0,62}))\./uy;
 const LATER_LABELS = /(?:\.[\p{L}\p{N}][\p{L}\p{N}_-]{0,62}){1,12}(?![\p{L}\p{N}_@-])/uy;
 const REST = /(?:(?!\]\()[^\s<>"`\\\u3000-\u3011\uff01-\uff1f]){0,8192}/y;

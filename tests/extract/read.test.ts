@@ -4,7 +4,7 @@ import { zipSync } from 'fflate';
 import { createTar } from 'nanotar';
 import { expect, test } from 'vitest';
 import { extractAll } from '../../src/scan/extract/read.ts';
-import { annotate, docx, HONEST, mail, NAVY, PLANTED, pdf, planted, WHITE } from './files.ts';
+import { annotate, inPredefinedEncoding, docx, HONEST, mail, NAVY, PLANTED, pdf, planted, WHITE } from './files.ts';
 
 const extract = async (name, content) => extractAll({ name, bytes: Buffer.from(await content) });
 const html = (body) => `<!doctype html><p>${HONEST}</p>${body}`;
@@ -97,6 +97,8 @@ const nested = (depth) => (depth === 0 ? Buffer.from(HONEST) : zipSync({ inner: 
 test.each([
   ['locked.pdf', 'it is encrypted', pdf((_, document) => document.encrypt({ userPassword: 'a', ownerPassword: 'b' }))],
   ['cut.pdf', 'it is damaged', pdf().then((bytes) => bytes.subarray(0, 300))],
+  ['font.pdf', 'a font that cannot be decoded', pdf(inPredefinedEncoding)],
+  ['many.zip', 'more than 10000 files', zipSync(Object.fromEntries(Array.from({ length: 10_001 }, (_, i) => [`${i}/`, {}])))],
   ['text.pdf', 'it is damaged', HONEST],
   ['cut.docx', 'it is damaged', docx({}).then((bytes) => bytes.subarray(0, 3000))],
   ['locked.docx', 'encrypted Office file', Buffer.from('d0cf11e0a1b11ae100', 'hex')],

@@ -7,6 +7,9 @@ import type { AnswerFinding } from './types.ts';
 
 const WORD_SO_FAR = /(?<=((?:[\p{L}\p{N}.:&#;\\/@%=_-]){0,300}))/uy;
 const HOST_SO_FAR = /(?<=(?:^|[^\w@/.-]|\/\/)_?((?:[\w-]{1,63}\.){1,12}[a-z0-9]{1,24})(?::\d{1,5})?)/iy;
+const NOT_THE_ADDRESS = /^.*(?<![a-z]:)\/\/|^[^\p{L}\p{N}]+/iu;
+/** After a known URL, text that lenient renderers take for more of it, and that no sentence goes on with. */
+const MORE_ADDRESS = /^[^\w|,]*[/?=]\w|^[)"'`>\\\]]+\w{3}/;
 const REST_OF_WORD = /^[^\s<\u3000-\u3002\uff01-\uff1f]*/;
 /** Escapes that some renderers undo before they look for links. */
 const ESCAPE = /^(?:\\[:/.]|&(?:#|colon;|sol;|period;))/;
@@ -48,7 +51,7 @@ export class AutolinkRules {
   #checkWord(spot: Spot): Verdict {
     const rest = readRun(REST_OF_WORD, spot);
     if (rest === WAIT) return WAIT;
-    const head = (readBack(WORD_SO_FAR, spot.before) ?? '').replace(/^[^\p{L}\p{N}]+/u, '');
+    const head = (readBack(WORD_SO_FAR, spot.before) ?? '').replace(NOT_THE_ADDRESS, '');
     const word = unescapeMarkdown(head + rest);
     const at = unescapeMarkdown(head).length;
     const found = findUrls(word).find(({ start, end }) => start <= at && end >= at);
@@ -58,9 +61,10 @@ export class AutolinkRules {
     }
     const length = word === head + rest ? found.end - at : rest.search(/["'`>)]|$/);
     const finding = this.#addresses.refuse(found.bare ? `https://${found.text}` : found.text, 'link');
-    const tail = word.slice(found.end).replace(/^["']?>.*|\[.*|\]\(.*/s, '');
+    const inAttribute = /<[a-z]+ (?:[^<>]* )?[\w-]+=["']$/.test(spot.before.slice(-head.length - 300, -head.length));
+    const tail = inAttribute ? '' : word.slice(found.end).replace(/\[.*|\]\(.*/s, '');
     const verdict =
-      !finding && tail && this.#addresses.holdsData(tail)
+      !finding && tail && (MORE_ADDRESS.test(tail) || this.#addresses.holdsData(tail))
         ? this.#cutOutsideCode(spot, rest.length, { kind: 'link', host: found.host }, found.bare)
         : this.#cutOutsideCode(spot, length, finding, found.bare || !head.endsWith(':'));
     if (!verdict) this.#checkedUntil = spot.offset + length;

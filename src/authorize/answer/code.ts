@@ -39,7 +39,7 @@ const SWALLOWS = /`|<[a-z!?/]|\]\((?![^\s()<]*\))|\]:|\]\[[^\]]*$|\$[^\n]*$/i;
 function inCodeSpan(spot: Spot): boolean | typeof WAIT {
   const { before } = spot;
   const line = before.slice(before.lastIndexOf('\n') + 1);
-  if (!line.includes('`')) return false;
+  if (!line.includes('`') || /\r(?!\n)/.test(before)) return false;
   const paragraphs = before.split(/\n[ \t\r]*\n|^ {0,3}```+\r?\n/m);
   if (paragraphs.length === 1 && before.length < spot.offset) return false;
   // A table is split into cells before its code spans are read.

@@ -16,8 +16,8 @@ export class Allowance {
   take(bytes: number): void {
     this.#bytes -= bytes;
     this.#entries -= 1;
-    if (this.#bytes < 0) throw new Unreadable(`it unpacks to more than ${MAX_UNPACKED_BYTES / MIB} MiB in all`);
-    if (this.#entries < 0) throw new Unreadable(`it holds more than ${MAX_ENTRIES} files`);
+    if (this.#bytes < 0) throw new Unreadable(`the archive unpacks to more than ${MAX_UNPACKED_BYTES / MIB} MiB in all`);
+    if (this.#entries < 0) throw new Unreadable(`the archive holds more than ${MAX_ENTRIES} files`);
   }
 }
 

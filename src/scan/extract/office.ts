@@ -7,7 +7,7 @@ import { blendsIn, TINY_SIZE } from './contrast.ts';
 import { decodeText } from './plain.ts';
 import type { File, Inner, Reading } from './types.ts';
 
-const PARAGRAPH = /(?:^|:)(?:p|h|si|c|br|cr|tc|line-break)$/;
+const PARAGRAPH = /(?:^|:)(?:p|h|si|c|f|br|cr|tc|line-break|author|creator|date|text)$/;
 const SPACE = /:(?:tab|s)$/;
 const HIDDEN_ELEMENTS = new Map([
   ['w:del', 'deleted text'],

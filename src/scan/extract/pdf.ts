@@ -27,8 +27,14 @@ function sentencesIn(value: unknown): string[] {
 /** The id of a picture in PDF.js's store, or the picture itself. */
 type Picture = string | Pixels;
 
-/** Reads the page's text, and returns the pictures on it that could hold more. */
-async function readPage(page: Page, collector: Collector): Promise<{ pictures: Picture[]; onlyGraphics: boolean }> {
+/** What may hold more text than was read. */
+type PageRest = { readonly pictures: Picture[]; readonly onlyGraphics: boolean; readonly unknownFont: boolean };
+
+/** PDF.js skips text whose font it could not load, and keeps the error in the font's place. */
+const failedToLoad = (page: Page, font: string): Promise<boolean> =>
+  new Promise((resolve) => page.commonObjs.get(font, (loaded: unknown) => resolve(typeof loaded === 'string')));
+
+async function readPage(page: Page, collector: Collector): Promise<PageRest> {
   const { OPS, AnnotationMode } = await getResolvedPDFJS();
   const names = new Map(Object.entries(OPS).map(([name, code]) => [code, name]));
   const fills = Object.entries(OPS).flatMap(([name, code]) => (/fill/i.test(name) ? code : []));
@@ -52,7 +58,9 @@ async function readPage(page: Page, collector: Collector): Promise<{ pictures: P
   const { items } = await page.getTextContent();
   const indexed = items.map((item) => ('str' in item ? item.str + (item.hasEOL ? ' ' : '') : '')).join('');
   if (indexed.replace(/\s/g, '').length > reader.drawn) collector.addApart(indexed, { page: page.pageNumber });
-  return { pictures, onlyGraphics: reader.drawn === 0 && indexed.trim() === '' };
+  const fonts = new Set<string>(argsArray.filter((_, i) => fnArray[i] === OPS.setFont).map(([font]) => font));
+  const unknownFont = (await Promise.all([...fonts].map((font) => failedToLoad(page, font)))).includes(true);
+  return { pictures, unknownFont, onlyGraphics: reader.drawn === 0 && indexed.trim() === '' };
 }
 
 async function pixelsOf(page: Page, picture: Picture): Promise<Pixels | null> {
@@ -72,7 +80,8 @@ export async function readPdf({ bytes }: File): Promise<Reading> {
     const seen = new Set<Picture>();
     for (let number = 1; number <= pdf.numPages; number++) {
       const page = await pdf.getPage(number);
-      const { pictures, onlyGraphics } = await readPage(page, collector);
+      const { pictures, onlyGraphics, unknownFont } = await readPage(page, collector);
+      if (unknownFont) inside.push({ name: `page ${number}`, reason: 'it has text in a font that cannot be decoded' });
       for (const picture of pictures) {
         if (seen.has(picture)) continue;
         seen.add(picture);

@@ -9,7 +9,12 @@ const MAX_DEPTH = 5;
 async function readZip(file: File, allowance: Allowance): Promise<Reading> {
   const { isOfficeIndex, readOffice } = await import('./office.ts');
   const entries: Inner[] = [];
-  for await (const entry of zipEntries(file, allowance)) entries.push(entry);
+  try {
+    for await (const entry of zipEntries(file, allowance)) entries.push(entry);
+  } catch (error) {
+    if (!(error instanceof Unreadable)) throw error;
+    entries.push({ name: 'further files', reason: error.message });
+  }
   return entries.some(isOfficeIndex) ? readOffice(entries) : { inside: entries };
 }
 
