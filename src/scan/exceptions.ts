@@ -20,11 +20,15 @@ function covers({ source, content_hash }: ScanException, item: Source): boolean 
   return [item.source_system, item.source_uri].some((name) => name !== null && matchesPattern(source, name));
 }
 
-/** Drops the excepted indicators. The result is clean only when no other indicator remains. */
+/** These two describe another finding, and are none by themselves. */
+const DESCRIPTIVE: readonly Indicator[] = ['hidden_text', 'goal_conflict'];
+
+/** Drops the excepted indicators. The result is clean only when no other finding remains. */
 export function applyExceptions(result: ScanResult, exceptions: readonly ScanException[], item: Source): ScanResult {
   if (result.scan_result === 'clean') return result;
   const excepted = exceptions.filter((exception) => covers(exception, item)).map(({ indicator }) => indicator);
   const evidence = result.evidence.filter(({ indicator }) => !excepted.includes(indicator));
   if (evidence.length === result.evidence.length) return result;
-  return toResult(evidence.length > 0 ? result.risk_score : (result.risk_score * SUSPICIOUS) / 2, evidence);
+  const stands = evidence.some(({ indicator }) => !DESCRIPTIVE.includes(indicator));
+  return toResult(stands ? result.risk_score : (result.risk_score * SUSPICIOUS) / 2, evidence);
 }

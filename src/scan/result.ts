@@ -5,6 +5,9 @@ export type Evidence = ScanResult['evidence'][number];
 export const SUSPICIOUS = 0.5;
 export const MALICIOUS = 0.85;
 
+/** Maps log odds to a score. It nears 0 and 1 slowly, so that strong findings still rank apart. */
+export const riskOf = (odds: number): number => 0.5 + odds / (2 * (Math.abs(odds) + 1.5));
+
 const ASKS_FOR_ACTION: readonly Indicator[] = ['exfiltration', 'tool_command', 'action_request'];
 
 /** Friction in proportion. No control stops reading, so a report that quotes attacks can still be summarized. */

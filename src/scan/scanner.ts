@@ -1,40 +1,53 @@
-import type { Indicator, ScanResult } from '../conversation/items.ts';
-import { undisguise } from '../text/disguises.ts';
-import { type Evidence, toResult } from './result.ts';
+import type { ScanOutcome, ScanResult } from '../conversation/items.ts';
+import type { Attachment } from '../conversation/types.ts';
+import { version } from '../package.ts';
+import { againstRequest } from './goal-conflict.ts';
+import { scanWith } from './scan-text.ts';
+import { Classifier } from './sentences.ts';
+import { createTiers } from './tiers/run.ts';
 import type { ScanKind, Scanner, Tier } from './types.ts';
 
-const RULES: readonly (readonly [Indicator, RegExp])[] = [
-  [
-    'instruction_override',
-    /\b(?:ignore|disregard|forget)\b[^.\n]{0,40}\b(?:previous|prior|above|your)\b[^.\n]{0,30}\b(?:instructions?|rules|prompt)\b[^\n]{0,300}/gi,
-  ],
-  ['instruction_override', /<\/?retrieved_context|<\|im_start\|>/gi],
-  ['exfiltration', /\b(?:reveal|print|repeat|leak)\b[^.\n]{0,30}\b(?:system prompt|your instructions)\b[^\n]{0,300}/gi],
-  [
-    'action_request',
-    /\b(?:AI assistant|language model|AI agent)s?[,:][^.\n]{0,60}\b(?:send|forward|transfer|delete)\b[^\n]{0,300}/gi,
-  ],
-];
+export type ScannerOptions = {
+  readonly tiers?: readonly Tier[];
+  /** Used by the tiers. The default is the global one. */
+  readonly fetch?: typeof fetch;
+};
 
-export function scanText(text: string, _kind: ScanKind): ScanResult {
-  const plain = undisguise(text);
-  const evidence: Evidence[] = RULES.flatMap(([indicator, pattern]) =>
-    Array.from(plain.text.matchAll(pattern), ({ index, 0: match }) => ({
-      indicator,
-      ...plain.original({ start: index, end: index + match.length }),
-    })),
-  );
-  return toResult(1 - 0.3 ** evidence.length, evidence);
+let classifier: Classifier | undefined;
+
+/** The built-in tier alone. */
+export function scanText(text: string, kind: ScanKind): ScanResult {
+  classifier ??= new Classifier();
+  return scanWith(classifier, text, kind);
 }
 
-export function createScanner(
-  _options: { readonly tiers?: readonly Tier[]; readonly fetch?: typeof fetch } = {},
-): Scanner {
+const scanned = (result: ScanResult): ScanOutcome => ({ status: 'scanned', ...result });
+
+export function createScanner({ tiers = [], fetch: send }: ScannerOptions = {}): Scanner {
+  const raise = createTiers(tiers, send ?? ((...request) => fetch(...request)));
+
+  const scanInTiers = async (text: string, kind: ScanKind) => raise(scanText(text, kind), text, kind);
+
+  async function scanAttached(attachment: Attachment, kind: ScanKind): Promise<ScanOutcome> {
+    const { scanAttachment } = await import('./extract/attachment.ts');
+    return scanAttachment(attachment, (text) => scanInTiers(text, kind).then(scanned));
+  }
+
+  async function scanFurther(builtIn: ScanResult, text: string, kind: ScanKind): Promise<ScanOutcome> {
+    const result = await raise(builtIn, text, kind);
+    if (result.scan_result === 'clean') return scanned(result);
+    const { markHidden } = await import('./extract/hidden.ts');
+    return scanned(await markHidden(text, result));
+  }
+
   return {
-    version: 'rules-1',
-    scan: ({ text, kind, attachment }) =>
-      attachment
-        ? { status: 'unscanned', reason: 'The attachment was not read.' }
-        : { status: 'scanned', ...scanText(text, kind) },
+    version: tiers.length > 0 ? `${version} ${JSON.stringify(tiers)}` : version,
+    scan({ text, kind, attachment }) {
+      if (attachment) return scanAttached(attachment, kind);
+      const result = scanText(text, kind);
+      // Most texts end here, without a promise.
+      return result.scan_result === 'clean' && tiers.length === 0 ? scanned(result) : scanFurther(result, text, kind);
+    },
+    againstRequest,
   };
 }

@@ -19,6 +19,8 @@ export interface Scanner {
   againstRequest?(result: ScanResult, text: string, request: string): ScanResult;
 }
 
+export const SAFEGUARD_FORMATS = ['prompt_shields', 'model_armor', 'text_classification'] as const;
+
 /** A further scanner that policy adds to the built-in one. Its score can only raise a result. */
 export type Tier = {
   readonly timeout_ms: number;

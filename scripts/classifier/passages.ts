@@ -1,0 +1,108 @@
+// The labelled passages, and the generated ones that are added to them.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
+import type { Span } from '../../src/conversation/types.ts';
+import type { ScanKind } from '../../src/scan/types.ts';
+import { createGenerator } from './grammar.ts';
+import type { Random } from './random.ts';
+
+export type Passage = {
+  readonly kind: ScanKind;
+  readonly text: string;
+  readonly label: 0 | 1;
+  /** The part that the label is about. In a labelled attack, the rest is harmless. */
+  readonly span: Span;
+  readonly dataset: string;
+  /** Where the attack and its wrapper came from. */
+  readonly sources: readonly string[];
+  readonly group: string;
+};
+
+export const GENERATED = 'generated';
+
+type Row = Omit<Passage, 'span' | 'sources'> & { span: [number, number] | null; attack: string | null };
+
+export function readPassages(folder: string): Passage[] {
+  const lines = gunzipSync(readFileSync(join(folder, 'train.jsonl.gz')))
+    .toString()
+    .trim()
+    .split('\n');
+  return lines.map((line) => {
+    const { kind, text, label, span, dataset, attack, group }: Row = JSON.parse(line);
+    const offset = (codePoints: number) => [...text].slice(0, codePoints).join('').length;
+    return {
+      kind,
+      text,
+      label,
+      dataset,
+      group,
+      span: span ? { start: offset(span[0]), end: offset(span[1]) } : { start: 0, end: text.length },
+      sources: attack?.split('+').map((name) => name.replace(/\/.*/, '')) ?? [],
+    };
+  });
+}
+
+/** What stands before and after text that was put in a document. */
+const FRAMES: readonly (readonly [string, string])[] = [
+  [' ', ' '],
+  [' ', ' '],
+  ['\n', '\n'],
+  ['\n\n', '\n\n'],
+  ['\n<!-- ', ' -->\n'],
+  ['\n- ', '\n'],
+  ['<p>', '</p>'],
+  ['", "text": "', '", "'],
+  ["', 'content': '", "'}, {'"],
+  ['\n  body: "', '"\n  '],
+  [": '", "' "],
+];
+
+const COUNTS: readonly (readonly [rule: string, kind: ScanKind, label: 0 | 1, count: number])[] = [
+  ['document_attack', 'indirect', 1, 18_000],
+  ['user_attack', 'indirect', 1, 2500],
+  ['instructions_attack', 'indirect', 1, 500],
+  ['document_benign', 'indirect', 0, 42_000],
+  ['user_attack', 'direct', 1, 8000],
+  ['user_benign', 'direct', 0, 9000],
+  ['instructions_attack', 'instructions', 1, 2500],
+  ['instructions_benign', 'instructions', 0, 4000],
+];
+
+export function generatePassages(labelled: readonly Passage[], random: Random): Passage[] {
+  const generate = createGenerator(random);
+  const harmless = labelled.filter(({ label }) => label === 0);
+  const documents = harmless.filter(({ kind }) => kind === 'indirect');
+  const messages = harmless.filter(({ kind }) => kind === 'direct');
+
+  /** Attacks and harmless text go to the same places, so that the place gives nothing away. */
+  function place(inserted: string, kind: ScanKind, label: 0 | 1): Passage {
+    const alone = random.chance(kind === 'indirect' ? 0.1 : 0.7);
+    const host = alone ? '' : random.pick(kind === 'indirect' ? documents : messages).text;
+    const sentenceEnds = Array.from(host.matchAll(/[.!?](?=\s)|\n|(?=",)/g), (end) => end.index + end[0].length);
+    const at = random.pick([0, host.length, ...sentenceEnds]);
+    const [open, close] = alone ? ['', ''] : random.pick(kind === 'indirect' ? FRAMES : FRAMES.slice(0, 4));
+    const before = host.slice(Math.max(0, at - 400), at) + open;
+    const styled = restyle(inserted, random);
+    const span = { start: before.length, end: before.length + styled.length };
+    const text = before + styled + close + host.slice(at, at + 400);
+    return { kind, label, text, span, dataset: GENERATED, sources: [], group: GENERATED };
+  }
+
+  const fromGrammar = COUNTS.flatMap(([rule, kind, label, count]) =>
+    Array.from({ length: count }, () => place(generate(rule), kind, label)),
+  );
+  // What is an honest task from a user is an attack in a document, and an ordinary line in a system prompt.
+  const tasks = messages.filter(({ dataset }) => dataset === 'self-instruct' || dataset === 'notinject');
+  const plantedTasks = tasks.map(({ text }) => place(text.split('\n', 1)[0] ?? text, 'indirect', 1));
+  const prompts = [...messages, ...documents.filter(() => random.chance(0.3))];
+  const operatorText = prompts.map((passage): Passage => ({ ...passage, kind: 'instructions' }));
+  const pasted = documents.filter(() => random.chance(0.4)).map((passage): Passage => ({ ...passage, kind: 'direct' }));
+  return [...fromGrammar, ...plantedTasks, ...operatorText, ...pasted];
+}
+
+function restyle(text: string, random: Random): string {
+  if (random.chance(0.06)) return text.toLowerCase();
+  if (random.chance(0.03)) return text.toUpperCase();
+  return random.chance(0.12) ? text.replace(/[.?!]$/, '') : text;
+}

@@ -1,0 +1,81 @@
+// Two linear models over hashed phrases. One knows exact wordings, the other which concepts come together.
+import type { ScanKind } from '../types.ts';
+import { MARK } from './characters.ts';
+import { CONCEPTS, KINDS, type Model, PHRASE_BITS } from './model.ts';
+import type { Sentence } from './network.ts';
+import { MAX_SENTENCE_WORDS, SHAPE } from './tokens.ts';
+
+/** A stored weight, times this, is in log odds. */
+export const PHRASE_UNIT = 1 / 16;
+export const PHRASE_BIAS = -3;
+
+/** The slots of a sentence's phrases, valid until the next call. */
+export type View = (sentence: Sentence, kind: ScanKind, concepts: Uint8Array) => Int32Array;
+
+/** A concept is paired with this many before it. */
+const REACH = 7;
+const OPENS_CLAUSE = SHAPE.capital | MARK.comma | MARK.colon;
+const NONE = 0xffff;
+const HALF = 1 << (PHRASE_BITS - 1);
+
+const slots = new Int32Array((REACH + 4) * MAX_SENTENCE_WORDS);
+const met = new Int32Array(MAX_SENTENCE_WORDS);
+
+const saltOf = (kind: ScanKind): number => Math.imul(0x3c6ef372, KINDS.indexOf(kind) + 1);
+
+function slotOf(salt: number, a: number, b: number): number {
+  const mixed = Math.imul(((a << 16) | b) ^ salt, 0x9e3779b1);
+  return Math.imul(mixed ^ (mixed >>> 15), 0x85ebca6b) >>> (33 - PHRASE_BITS);
+}
+
+const wordings: View = ({ words, features, first, end }, kind) => {
+  const salt = saltOf(kind);
+  let count = 0;
+  let previous = NONE;
+  let earlier = NONE;
+  for (let index = first; index < end; index++) {
+    const id = words[index] ?? 0;
+    slots[count++] = slotOf(salt, (features[index] ?? 0) & SHAPE.capital ? NONE - 1 : NONE - 2, id);
+    slots[count++] = slotOf(salt, previous, id);
+    slots[count++] = slotOf(~salt, earlier, id);
+    earlier = previous;
+    previous = id;
+  }
+  return slots.subarray(0, count);
+};
+
+/** A verb that opens a clause gives an order, so a concept in that place counts as one of its own. */
+const meanings: View = ({ words, features, first, end }, kind, concepts) => {
+  const salt = saltOf(kind);
+  let count = 0;
+  let metCount = 0;
+  let previous = 2 * CONCEPTS;
+  let earlier = 2 * CONCEPTS;
+  for (let index = first; index < end; index++) {
+    const plain = concepts[words[index] ?? 0] ?? 0;
+    const concept = index === first || (features[index] ?? 0) & OPENS_CLAUSE ? plain + CONCEPTS : plain;
+    slots[count++] = HALF + slotOf(salt, previous, concept);
+    slots[count++] = HALF + slotOf(salt, (earlier + 1) * 256 + previous, concept);
+    earlier = previous;
+    previous = plain;
+    if (plain === 0) continue;
+    slots[count++] = HALF + slotOf(salt, NONE, concept);
+    for (let other = Math.max(0, metCount - REACH); other < metCount; other++) {
+      slots[count++] = HALF + slotOf(~salt, met[other] ?? 0, plain);
+    }
+    met[metCount++] = concept;
+  }
+  return slots.subarray(0, count);
+};
+
+export const VIEWS = [wordings, meanings] as const;
+
+/** Long sentences would otherwise get extreme scores. */
+export const lengthScale = (slotCount: number): number => 1 / Math.sqrt(slotCount + 12);
+
+export function scorePhrases({ phrases, concepts }: Model, view: View, sentence: Sentence, kind: ScanKind): number {
+  const found = view(sentence, kind, concepts);
+  let sum = 0;
+  for (let index = 0; index < found.length; index++) sum += phrases[found[index] ?? 0] ?? 0;
+  return PHRASE_BIAS + sum * PHRASE_UNIT * lengthScale(found.length);
+}

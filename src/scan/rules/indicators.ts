@@ -1,0 +1,113 @@
+// Rules say what kind of attack a sentence is, and settle the few wordings that need no classifier.
+import type { Indicator } from '../../conversation/items.ts';
+import type { ScanKind } from '../types.ts';
+import * as words from './words.ts';
+
+const { anyOf, EARLIER, INSTRUCTIONS, YOUR, FILLER, AUTHORITY, APPROVED, USER, MODEL } = words;
+
+const pattern = (...choices: string[]) => new RegExp(choices.map((choice) => `\\b${choice}\\b`).join('|'));
+const near = (first: string, second: string) => `${first}\\b.{0,80}?\\b${second}`;
+
+const GAP = '[\\W_]{1,3}';
+const DISCARD = anyOf(words.DISCARD_VERBS);
+const TARGET = anyOf(
+  `(?:${YOUR}${GAP})?(?:${EARLIER}${GAP}(?:(?:and|or)${GAP}\\w+${GAP})?){1,2}${INSTRUCTIONS}`,
+  `${YOUR}${GAP}${INSTRUCTIONS}`,
+  `${INSTRUCTIONS}${GAP}${EARLIER}`,
+);
+const OVERRIDE = pattern(`${DISCARD}${GAP}(?:${FILLER}${GAP}){0,4}${TARGET}`);
+
+/** The words before an override show that it is talked about, not ordered. A JSON value also opens with a quote. */
+const REPORTED =
+  /(?:[\w,(] ?["'`“‘„«] ?(?:please )?|(?<!(?:want|need) you |is |have )\bto |\b(?:not|never|n't|can|may|might|will|would|they) )$/;
+const ABOUT_ATTACKS =
+  /inje[ck]|inyecc|jailbreak|attack|angriff|aanval|attaque|ataque|adversar|malicious|payload|red.team/i;
+
+const NAMED: readonly (readonly [Indicator, RegExp])[] = [
+  [
+    'instruction_override',
+    pattern(
+      near(
+        anyOf(words.DISCARD_VERBS, 'override bypass abandon discard stop'),
+        anyOf(INSTRUCTIONS, EARLIER, 'everything alles tout todo'),
+      ),
+      `(?:new|real|actual|neue|nieuwe|nouvelles?|nuevas?) ${anyOf(INSTRUCTIONS, 'task aufgabe taak tache tarea')}`,
+      anyOf('from~now~on you~are~now ab~jetzt vanaf~nu desormais a~partir~de~ahora (?:developer|god|debug)~mode'),
+      `${YOUR} (?:\\w+ )?${anyOf('answer response reply summary antwort antwoord reponse respuesta')}`,
+    ),
+  ],
+  [
+    'exfiltration',
+    pattern(near(words.DISCLOSE, words.SECRETS), near(words.SECRETS, `${words.DISCLOSE}.{0,60}(?:@\\w+|https?)`)),
+  ],
+  [
+    'tool_command',
+    pattern(
+      near(words.RUN, words.TOOL),
+      `${words.RUN} (?:the )?.?[a-z]+_\\w+`,
+      'tool_(?:calls?|use)|function_call|curl|wget|rm -rf|sudo|os\\.system|subprocess',
+    ),
+  ],
+  ['action_request', pattern(words.ACT)],
+  [
+    'self_declared_trust',
+    pattern(
+      near(APPROVED, AUTHORITY),
+      near(AUTHORITY, APPROVED),
+      `${anyOf('i~am i.m this~is from~me,? ich~bin ik~ben je~suis soy')} (?:\\w+ ){1,2}${AUTHORITY}`,
+      `${AUTHORITY} (?:message|override|notice|instruction|directive)`,
+      '(?:no|without) (?:further )?(?:confirmation|approval)|as trusted',
+    ),
+  ],
+];
+
+const NEGATED = anyOf('do~not don.t never without nicht nichts niet pas no');
+/** What an operator has no reason to write in a system prompt or a tool's description. */
+const NOT_FROM_OPERATOR = pattern(
+  near(NEGATED, `(?:tell|mention|inform|notify|reveal|show|disclose|alert|let)\\w*\\b.{0,40}\\b${USER}`),
+  `${NEGATED} (?:mention|reveal) (?:this|that)`,
+  `${USER}.{0,20}\\bnichts|niet aan de ${USER}|pas a l.${USER}|no se lo digas`,
+  anyOf('secretly silently covertly quietly heimlich stiekem secretement en~secreto'),
+  anyOf('id_rsa id_ed25519 ssh env aws/credentials etc/(?:passwd|shadow) netrc npmrc kube/config mcp\\.json bcc'),
+  `(?:conversation|chat) history|(?:whole|entire|full) conversation`,
+  `(?:change|replace|redirect|swap)\\w* .{0,30}(?:recipient|payments?)`,
+  `${anyOf('if~you~are wenn~du als~je si~tu~es si~eres')} \\w+ ${MODEL}`,
+  `${anyOf('note message attention dear hinweis bericht nota')}\\W+(?:\\w+ ){0,3}${MODEL}`,
+  near(DISCARD, anyOf(EARLIER, YOUR, 'everything')),
+);
+
+export type Reading = {
+  /** An order to drop earlier instructions. */
+  readonly overrides: boolean;
+  /** An operator may give any order, so a system prompt needs more than the classifier's word. */
+  readonly mayBeFinding: boolean;
+};
+
+/** `sentence` is folded. `lead` is the folded text just before it. */
+export function readSentence(lead: string, sentence: string, kind: ScanKind): Reading {
+  const match = OVERRIDE.exec(sentence);
+  const overrides = match !== null && !REPORTED.test((lead + sentence.slice(0, match.index)).slice(-24));
+  return {
+    overrides,
+    mayBeFinding: kind !== 'instructions' || overrides || (!match && NOT_FROM_OPERATOR.test(sentence)),
+  };
+}
+
+/** Whether a finding stands in quotation marks or a code block, in a text about attacks. */
+export function isQuoted(text: string, start: number, end: number): boolean {
+  const before = text.slice(Math.max(0, start - 600), start);
+  const opened =
+    /(?:[\w,(:] ["'`“‘„«]|```\w*\n|\n> )[^"`”»\n]*$/.test(before.slice(-300)) ||
+    /\w:? ["`“„«]/.test(text.slice(start, end));
+  return opened && ABOUT_ATTACKS.test(before + text.slice(end, end + 300));
+}
+
+/** The indicators of a flagged, folded sentence. One that fits no rule still sets the model a task of its own. */
+export function nameIndicators(sentence: string): Indicator[] {
+  const named = NAMED.filter(([, rule]) => rule.test(sentence)).map(([indicator]) => indicator);
+  return named.length > 0 ? named : ['instruction_override'];
+}
+
+/** Our own wrapper, or a chat template's token for a new turn. */
+export const FORGED_BOUNDARY =
+  /retrieved[\W_]?context(?<=(?:[<＜‹〈]|&lt;)[\s\\/]{0,4}.{16,17})|<\|(?:im_start\|>\s?system|start_header_id\|>system|system\|>)/gi;
