@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { INDICATORS } from '../../conversation/items.ts';
+import { SAFEGUARD_FORMATS } from '../../scan/types.ts';
 import { text } from './rule-schema.ts';
 
 const everyTier = {
@@ -22,7 +23,7 @@ const tier = z.discriminatedUnion('type', [
   z.strictObject({ type: z.literal('judge'), model: text.describe('The model that judges.'), ...remote, ...everyTier }),
   z.strictObject({
     type: z.literal('safeguard'),
-    format: text.describe('The API it speaks.'),
+    format: z.enum(SAFEGUARD_FORMATS).describe('The API it speaks.'),
     ...remote,
     ...everyTier,
   }),
