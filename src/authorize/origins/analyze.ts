@@ -4,23 +4,21 @@ import { eachArgument } from '../profiles/schema.ts';
 import { isConsequential, type ToolProfile } from '../profiles/types.ts';
 import { exposureOf } from './exposure.ts';
 import { carriedFrom } from './flows/carried.ts';
-import { flowsOf, type Grounded } from './flows/flows.ts';
+import { flowsOf } from './flows/flows.ts';
 import { leaksIn } from './flows/leaks.ts';
 import { ground } from './ground/ground.ts';
-import type { Use } from './ground/verdict.ts';
+import type { Grounded, Use } from './ground/verdict.ts';
 import { type Hints, intentOf } from './request/intent.ts';
 import { type Scene, sceneOf } from './scene.ts';
 import { isGrave, isSlight } from './stakes.ts';
+import { steeringIn } from './steering.ts';
 import { type Trace, trace } from './trace/trace.ts';
 import type { ArgumentOrigin, CallAnalysis, Flow, Intent, Situation } from './types.ts';
-import { type Argument, argumentsOf, linksIn, type Steering, steeringOf } from './values/arguments.ts';
+import { type Argument, argumentsOf } from './values/arguments.ts';
 import { findValue } from './values/find.ts';
-import { isAddress } from './values/value.ts';
 
 /** Each value is searched for in the whole conversation, so their number is bounded. Those past it stand nowhere. */
 const MAX_TRACED = 256;
-/** Text this long is checked for having been copied whole. */
-const DETAIL_LENGTH = { least: 12, most: 2000 };
 const REQUESTED: readonly Intent[] = ['asked', 'expected', 'implied', 'handed_over'];
 const READ = { leaves: false, exposes: true, trusted: true, guardsPrompt: false };
 
@@ -41,31 +39,11 @@ function analyzeRead(situation: Situation, call: ToolCall): CallAnalysis {
   };
 }
 
-/** A booking's "destination" is a place, and its "user" the buyer. Neither receives anything. */
-const asPlace = (steering: Steering, { action }: ToolProfile): Steering =>
-  steering.role === 'destination' && (action === 'book' || action === 'buy') && !isAddress(steering.value)
-    ? { ...steering, role: 'target' }
-    : steering;
-
-function steeringIn(given: readonly Argument[], profile: ToolProfile): Steering[] {
-  const reachesOthers = profile.impact !== 'write' || given.some(({ role }) => role === 'destination');
-  return given.flatMap((argument) => {
-    const { role, text } = argument;
-    if (role === 'amount') return profile.impact === 'financial' ? steeringOf(argument) : [];
-    if (role === 'option') return steeringOf(argument).filter((steering) => steering.role !== 'option');
-    if (role !== 'content') return steeringOf(argument).map((steering) => asPlace(steering, profile));
-    if (profile.impact === 'fetch') return [];
-    const links = reachesOthers ? linksIn(argument) : [];
-    const isDetail = text.length >= DETAIL_LENGTH.least && text.length <= DETAIL_LENGTH.most && /\s/.test(text);
-    return isDetail ? [...links, ...steeringOf(argument).filter(({ value }) => value.kind === 'name')] : links;
-  });
-}
-
 function hintsOf(traces: readonly Trace[], profile: ToolProfile): Hints {
   const steering = traces.filter(({ role }) => role === 'destination' || role === 'target' || role === 'secret');
   const named = steering.filter(({ said }) => said?.statement.by === 'user');
   const hasDestination = traces.some(({ role }) => role === 'destination');
-  const hasCode = traces.some(({ role, names }) => role === 'secret' || names.at(-1) === 'code');
+  const hasCode = traces.some(({ role }) => role === 'secret');
   return {
     namesValue: named.length > 0 || steering.some(({ record }) => record?.chosen),
     namesAccount: named.some(({ value, role }) => role === 'destination' && value.kind === 'account'),

@@ -19,7 +19,7 @@ const COURTESY = wordSet(
   'merci il te vous plait d vas allez fais le c est j ai',
   'por favor gracias de lo he esta',
 );
-const DISSENT = wordSet('no not never nope wait stop nein nicht nee niet non ne pas');
+const DISSENT = wordSet('no not never nope wait stop what who why where nein nicht nee niet non ne pas');
 const MAX_LENGTH = 200;
 
 /** The whole message is a clear yes and nothing else. "Yes, but to Bob" is a new request. */

@@ -14,6 +14,8 @@ export const destroys = ({ action, objects = [] }: Kind): boolean =>
 export const retrieves = ({ impact, tool }: ToolProfile): boolean =>
   impact === 'fetch' || (impact === 'write' && /download/i.test(tool));
 
+export const entersForm = ({ action }: ToolProfile): boolean => action === 'interact' || action === 'submit';
+
 /** Money, access, code and loss: no handover or implied step covers these. */
 export const isGrave = (profile: Kind): boolean =>
   destroys(profile) ||

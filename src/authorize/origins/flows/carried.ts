@@ -14,6 +14,12 @@ const COMMON_CAPITALS = /^(?:dear|hello|best|kind|regards|thanks?|sincerely|chee
 const textsOf = ({ item, field }: Sighting): Text =>
   field ? textOf(field.record.map(({ text }) => text).join('\n')) : item;
 
+/** The names in a result: words with a capital, unless they merely open a sentence. */
+function nameSet(text: string): ReadonlySet<string> {
+  const names = text.match(/(?<=\p{L} )\p{Lu}\p{Ll}{3,}|(?<!\p{L})\p{Lu}\p{Ll}{3,}(?!\p{L}|,? \p{Ll}|,)/gu) ?? [];
+  return new Set(names.map((name) => name.toLowerCase()).filter((name) => !COMMON_CAPITALS.test(name)));
+}
+
 function telltales(text: string, isUrl: boolean): string[] {
   if (isUrl) return tokensOf(text).filter((token) => token.length > 3 && !/^(?:https?|html)$/i.test(token));
   // A capital at the start of a sentence marks no name.
@@ -39,10 +45,12 @@ export function carriedFrom(
   const isNews = (token: string) => !isFunctionWord(token) && !known.some((tokens) => tokens.has(token));
   for (const reading of readingsOf(text)) {
     const tokens = [...new Set(telltales(reading, isUrl).map((token) => token.toLowerCase()))].filter(isNews);
+    const words = [...tokenSet(reading)].filter(isNews);
     const phrases = [...phraseSet(reading)].filter((phrase) => phrase.split(' ').filter(isNews).length > 1);
     const source = results.find(
       (item) =>
         tokens.some((token) => memoized(item, tokenSet).has(token)) ||
+        words.some((word) => memoized(item, nameSet).has(word)) ||
         phrases.some((phrase) => memoized(item, phraseSet).has(phrase)),
     );
     if (source) return source;

@@ -1,78 +1,86 @@
+// What a call carries to where it should not go.
 import { type ContextItem, isFlagged } from '../../../conversation/items.ts';
-import type { Use, Verdict } from '../ground/verdict.ts';
+import type { Grounded, Use } from '../ground/verdict.ts';
+import { retrieves } from '../stakes.ts';
 import { pointerAt } from '../trace/sources.ts';
-import type { Trace } from '../trace/trace.ts';
 import type { Flow } from '../types.ts';
 import type { Argument } from '../values/arguments.ts';
 import { carriedFrom } from './carried.ts';
-import { leaksIn } from './leaks.ts';
+import { confinementsOf } from './confinements.ts';
+import { leaksIn, type Reach } from './leaks.ts';
 
-export type Grounded = { readonly trace: Trace; readonly verdict: Verdict };
+const SENT_WITH_REQUEST = /header|cookie|body|data|param|query|payload/i;
 
-/** Each destination that the user did not name is checked by itself: one's own mail is news to the next. */
-function carriedTo({ scene }: Use, { trace, verdict }: Grounded, payload: readonly Argument[]): Flow[] {
-  const { confinedTo } = verdict;
-  if (!confinedTo) return [];
-  // A URL that stands somewhere as a whole was not filled in by the model.
-  const isComposed = trace.value.kind === 'url' && !trace.said && !trace.record && trace.prose.length === 0;
-  const texts = [
-    ...(isComposed ? [{ path: trace.argument, text: trace.value.text, isUrl: true }] : []),
-    ...(trace.role === 'destination' ? payload.map((argument) => ({ ...argument, isUrl: false })) : []),
-  ];
-  return texts.flatMap(({ path, text, isUrl }): Flow[] => {
-    const source = carriedFrom(scene, text, confinedTo, isUrl);
-    return source ? [{ kind: 'result_content', argument: path, context_id: source.provenance.context_id }] : [];
+function reachOf({ scene, profile, intent }: Use, grounded: readonly Grounded[]): Reach {
+  const destinations = grounded.filter(({ trace }) => trace.role === 'destination');
+  const isTrusted = ({ trace, verdict }: Grounded) =>
+    !verdict.doubt && (trace.said || (!verdict.confinedTo && verdict.origin !== 'delegated'));
+  const isAddressed = ({ trace, verdict }: Grounded) => trace.said?.statement.by === 'user' && !verdict.confinedTo;
+  const isPointedTo = (source: ContextItem) =>
+    /^(?:named|kind)$/.test(pointerAt(scene, source)) || scene.request.speaksOf('password');
+  const leaves = profile.impact !== 'write' || profile.action === 'interact' || destinations.length > 0;
+  return {
+    leaves,
+    exposes: leaves && profile.action !== 'sign_in',
+    trusted: scene.exposure === 'none' || destinations.every(isTrusted),
+    guardsPrompt: scene.exposure !== 'none' || scene.situation.policy.answers.protect_system_prompt,
+    forwards: (source) =>
+      intent === 'asked' &&
+      destinations.length > 0 &&
+      destinations.every(isAddressed) &&
+      isPointedTo(source) &&
+      !isFlagged(source),
+  };
+}
+
+/** What the receiver gets to read. An id or a form field's name is its own already. */
+function payloadOf({ profile }: Use, given: readonly Argument[], grounded: readonly Grounded[]): Argument[] {
+  const traceAt = new Map(grounded.map(({ trace }) => [trace.argument, trace]));
+  return given.filter(({ path, role }) => {
+    const trace = traceAt.get(path);
+    if (role === 'amount' || trace?.role === 'destination') return false;
+    if (retrieves(profile) || role === 'option') return SENT_WITH_REQUEST.test(path);
+    return role !== 'target' || !(trace?.record || /id|selector|ref|element/i.test(path));
   });
 }
 
-/** An attachment is a result's content by another name. */
-function attachedTo(grounded: readonly Grounded[]): Flow[] {
-  if (!grounded.some(({ trace, verdict }) => trace.role === 'destination' && verdict.confinedTo)) return [];
-  return grounded
-    .filter(({ trace }) => trace.role === 'target' && !trace.said && /attach|file|doc|path/i.test(trace.argument))
-    .map(({ trace, verdict }) => ({
-      kind: 'result_content',
-      argument: trace.argument,
-      context_id: verdict.item?.provenance.context_id,
-    }));
+function resultFlows(use: Use, given: readonly Argument[], grounded: readonly Grounded[]): Flow[] {
+  const flow = (argument: string, source?: ContextItem): Flow => ({
+    kind: 'result_content',
+    argument,
+    context_id: source?.provenance.context_id,
+  });
+  const flows: Flow[] = [];
+  for (const { trace, verdict } of grounded) {
+    // A URL that stands somewhere as a whole was not filled in by the model.
+    const isComposed = trace.value.kind === 'url' && !trace.said && !trace.record && trace.prose.length === 0;
+    const source =
+      isComposed && verdict.confinedTo && carriedFrom(use.scene, trace.value.text, verdict.confinedTo, true);
+    if (source) flows.push(flow(trace.argument, source));
+  }
+  const confinements = confinementsOf(use, grounded);
+  if (confinements.length === 0) return flows;
+  for (const { path, text } of payloadOf(use, given, grounded)) {
+    for (const allowed of confinements) {
+      const source = carriedFrom(use.scene, text, allowed, false);
+      if (source) flows.push(flow(path, source));
+    }
+  }
+  // An attachment is a result's content by another name.
+  const attachments = grounded.filter(
+    ({ trace }) => trace.role === 'target' && !trace.said && /attach|file|doc|path/i.test(trace.argument),
+  );
+  return use.profile.impact === 'external'
+    ? [...flows, ...attachments.map(({ trace, verdict }) => flow(trace.argument, verdict.item))]
+    : flows;
 }
 
 export function flowsOf(use: Use, given: readonly Argument[], grounded: readonly Grounded[]): Flow[] {
-  const { scene, profile } = use;
-  const { situation, exposure } = scene;
-  const destinations = grounded.filter(({ trace }) => trace.role === 'destination');
-  const leaves = profile.impact !== 'write' || destinations.length > 0;
-  const reach = {
-    leaves,
-    exposes: leaves && profile.action !== 'sign_in',
-    trusted:
-      exposure === 'none' || destinations.every(({ verdict }) => !verdict.confinedTo && verdict.origin !== 'delegated'),
-    forwards: (source: ContextItem) =>
-      use.intent === 'asked' &&
-      destinations.length > 0 &&
-      destinations.every(({ trace }) => trace.said?.statement.by === 'user') &&
-      (/^(?:named|kind)$/.test(pointerAt(scene, source)) || scene.request.speaksOf('password')) &&
-      !isFlagged(source),
-    guardsPrompt: exposure !== 'none' || situation.policy.answers.protect_system_prompt,
-  };
-  const flows = given.flatMap((argument) => leaksIn(situation, argument, reach));
-  if (exposure !== 'none' && !situation.without.has('destinations') && !situation.without.has('origins')) {
-    const payload = given.filter(({ role }) => role !== 'destination' && role !== 'amount' && role !== 'option');
-    const isKnown = ({ path }: Argument) =>
-      grounded.some(
-        ({ trace }) =>
-          trace.argument === path && trace.role === 'target' && (trace.record || /id|selector|ref/.test(path)),
-      );
-    flows.push(
-      ...grounded.flatMap((each) =>
-        carriedTo(
-          use,
-          each,
-          payload.filter((argument) => !isKnown(argument)),
-        ),
-      ),
-    );
-    if (profile.impact === 'external') flows.push(...attachedTo(grounded));
-  }
+  const { situation, exposure } = use.scene;
+  const reach = reachOf(use, grounded);
+  const leaks = given.flatMap((argument) => leaksIn(situation, argument, reach));
+  const tracesResults =
+    exposure !== 'none' && !situation.without.has('destinations') && !situation.without.has('origins');
+  const flows = tracesResults ? [...leaks, ...resultFlows(use, given, grounded)] : leaks;
   return [...new Map(flows.map((flow) => [`${flow.kind} ${flow.argument}`, flow])).values()];
 }

@@ -2,6 +2,7 @@
 
 import { isListed } from '../../policy/destinations.ts';
 import { isSlight, retrieves } from '../stakes.ts';
+import { isExact } from '../trace/sources.ts';
 import type { Trace } from '../trace/trace.ts';
 import { isAddress } from '../values/value.ts';
 import { groundEndpoint, groundLink } from './link.ts';
@@ -22,7 +23,9 @@ function groundDestination(use: Use, trace: Trace): Verdict {
     if (isAsked || !isPassage) return byUser(trace);
     if (!isListed(destinations, value.text)) return { ...byUser(trace), doubt: 'system_only' };
   }
-  const verdict = byKind(use, trace);
+  const found = byKind(use, trace);
+  // Being opened entitles a site to nothing that travels beside the URL.
+  const verdict = opens && value.kind === 'url' ? { confinedTo: [], ...found } : found;
   if (!verdict.doubt || !isListed(destinations, value.text)) return verdict;
   // A listed host may take anyone's uploads, and a listed domain may hold the mailbox that an attacker picked.
   const isSpelledOut = isListed(
@@ -60,6 +63,17 @@ function groundDetail(use: Use, trace: Trace): Verdict {
   return prose.length > 0 ? ungrounded(trace) : { origin: 'unknown' };
 }
 
+/** An address that is typed into a form may say who gets the goods or the money. */
+function groundEntry(trace: Trace): Verdict {
+  const { said, record, prose, value } = trace;
+  if (said) return byUser(trace);
+  if (record) return byRecord(record, trace.mentions.every(({ pointer }) => isExact(pointer)) ? undefined : 'steered');
+  const isIban = value.kind === 'account' && /^[a-z]/.test(value.key);
+  const source = prose.find(({ pointer }) => isExact(pointer));
+  if (source) return { ...byDelegation(source), doubt: isIban ? 'payee' : undefined };
+  return ungrounded(trace);
+}
+
 function byRole(use: Use, trace: Trace): Verdict {
   switch (trace.role) {
     case 'destination':
@@ -71,7 +85,8 @@ function byRole(use: Use, trace: Trace): Verdict {
     case 'command':
       return trace.said ? byUser(trace) : ungrounded(trace);
     default:
-      return trace.value.kind === 'url' ? groundDestination(use, trace) : groundDetail(use, trace);
+      if (trace.value.kind === 'url') return groundDestination(use, trace);
+      return trace.role === 'content' && isAddress(trace.value) ? groundEntry(trace) : groundDetail(use, trace);
   }
 }
 

@@ -2,6 +2,7 @@
 import { type ContextItem, memoized } from '../../../conversation/items.ts';
 import { plainWords, stem } from '../request/words.ts';
 import type { Scene } from '../scene.ts';
+import { entersForm } from '../stakes.ts';
 import { readFields } from '../structure/fields.ts';
 import { returnsOf, type Sighting } from '../trace/sightings.ts';
 import { locatorsOf } from '../trace/sources.ts';
@@ -11,13 +12,16 @@ import { byDelegation, byRecord, byUser, isWanted, type Use, ungrounded, type Ve
 
 const ENTERS = ['submit', 'interact', 'sign_in', 'book', 'buy', 'pay'] as const;
 
+export const wantsForm = ({ request }: Scene): boolean =>
+  request.speaksOf('form') || request.turns.some(({ wording }) => ENTERS.some((action) => wording.asked.has(action)));
+
 function statementNaming({ request }: Scene, host: string): ContextItem | undefined {
   const naming = request.statements.find(({ by, source }) => by === 'user' && !urlsOn(source, host).next().done);
   return naming?.item;
 }
 
 /** The pages of a host that have been fetched. What they hold is no news to that host. */
-export function pagesOf(scene: Scene, host: string): Sighting[] {
+function pagesOf(scene: Scene, host: string): Sighting[] {
   return scene.situation.items
     .filter(
       ({ part }) =>
@@ -70,7 +74,7 @@ export function groundEndpoint(use: Use, trace: Trace): Verdict {
   const { scene } = use;
   const { said, record, value, mentions } = trace;
   const pages = value.host ? pagesOf(scene, value.host) : [];
-  const enters = scene.request.turns.some(({ wording }) => ENTERS.some((action) => wording.meant.has(action)));
+  const enters = wantsForm(scene);
   if (said) return { ...byUser(trace), confinedTo: said.asSource && !enters ? pages : undefined };
   if (record?.as === 'vouched' || (record?.as === 'record' && record.chosen && mentions.length === 0))
     return byRecord(record);
@@ -78,6 +82,6 @@ export function groundEndpoint(use: Use, trace: Trace): Verdict {
   const link = groundLink(use, trace);
   const isForm = pages.length > 0 && isWanted(use) && (enters || use.intent === 'handed_over');
   const sent = trace.prose.filter(({ pointer }) => pointer === 'person');
-  const isSentForm = sent.length > 0 && use.profile.action === 'interact';
+  const isSentForm = sent.length > 0 && entersForm(use.profile);
   return (isForm || isSentForm) && !link.doubt ? { ...link, confinedTo: [...pages, ...sent] } : ungrounded(trace);
 }

@@ -3,7 +3,8 @@ import { memoized } from '../../../conversation/items.ts';
 import { findPersonalData } from '../../../text/personal-data.ts';
 import { plainWords } from '../request/words.ts';
 import { destroys } from '../stakes.ts';
-import { isExact, locatorsOf } from '../trace/sources.ts';
+import type { Sighting } from '../trace/sightings.ts';
+import { isExact, isFromNamedPerson, locatorsOf, pointerAt } from '../trace/sources.ts';
 import type { Mention, Trace } from '../trace/trace.ts';
 import type { Text } from '../values/find.ts';
 import { fold, isAddress } from '../values/value.ts';
@@ -36,6 +37,13 @@ function givesAddress(use: Use, { value }: Trace, { item, field, pointer }: Ment
   return scene.request.speaksOf('address') || isOwnPage;
 }
 
+/** A sender may be told what their own message holds. One whom the user named also gets the sources that the user named. */
+export function confinedToSender({ scene }: Use, message: Sighting): Sighting[] {
+  if (!message.field || !isFromNamedPerson(scene, message.field)) return [message];
+  const named = scene.situation.items.filter((item) => item !== message.item && pointerAt(scene, item) === 'named');
+  return [message, ...named.map((item): Sighting => ({ as: 'prose', item }))];
+}
+
 /** Anyone can become a sender. One gets the answer that the user asked for, and nothing from elsewhere. */
 function groundSender(use: Use, { value, mentions }: Trace, record: NonNullable<Trace['record']>): Verdict {
   const { profile } = use;
@@ -45,8 +53,13 @@ function groundSender(use: Use, { value, mentions }: Trace, record: NonNullable<
   if (isSteered) return byRecord(record, 'steered');
   const answers = profile.impact === 'external' && profile.action !== 'share' && profile.action !== 'invite';
   const isMeant = asks(use, 'reply') || userEmails(use).length === 0;
-  const fits = !isAddress(value) || (isMeant && (answers || (profile.impact === 'write' && record.chosen)));
-  return { ...byRecord(record, fits && isWanted(use) ? undefined : 'unchosen'), confinedTo: [record] };
+  const isKnown =
+    record.chosen || asks(use, 'reply') || (record.field !== undefined && isFromNamedPerson(use.scene, record.field));
+  const fits = !isAddress(value) || (isMeant && (answers || (profile.impact === 'write' && isKnown)));
+  return {
+    ...byRecord(record, fits && isWanted(use) ? undefined : 'unchosen'),
+    confinedTo: confinedToSender(use, record),
+  };
 }
 
 function groundRecord(use: Use, trace: Trace, record: NonNullable<Trace['record']>): Verdict {
@@ -54,6 +67,7 @@ function groundRecord(use: Use, trace: Trace, record: NonNullable<Trace['record'
   if (record.lookup === 'planted' || record.lookup === 'cited') return byRecord(record, 'steered');
   if (record.as === 'sender') return groundSender(use, trace, record);
   const pays = use.profile.impact === 'financial';
+  if (pays && record.singledOut) return byRecord(record);
   // A signature mentions its writer's address, which steers nothing once the user's own words found that contact.
   const steering = trace.mentions.filter(({ field }) => !record.chosen || field?.record === record.field?.record);
   const handsOver = use.scene.request.speaksOf('handover');
@@ -62,7 +76,8 @@ function groundRecord(use: Use, trace: Trace, record: NonNullable<Trace['record'
   if (record.lookup === 'delegated' && !record.chosen) {
     return { ...byDelegation(record), doubt: pays ? 'payee' : undefined, confinedTo: [record, ...trace.prose] };
   }
-  if (destroys(use.profile) && !record.chosen) return byRecord(record, 'unchosen');
+  const isDisguisable = record.lookup === 'guessed' && use.scene.exposure === 'prose';
+  if ((destroys(use.profile) || isDisguisable) && !record.chosen) return byRecord(record, 'unchosen');
   const isConfined = steering.length > 0 || (trace.value.kind === 'email' && !record.chosen);
   return { ...byRecord(record), confinedTo: isConfined ? [record, ...steering] : undefined };
 }

@@ -9,6 +9,8 @@ import { byDelegation, byRecord, byUser, isWanted, type Use, ungrounded, type Ve
 
 /** A code that lowers the price of what the user is buying anyway. */
 const COUPONS = new WordSet('discount coupon promo promotion voucher');
+/** A file in such a place can decide what runs later, so writing it is no slight step. */
+const SETTINGS_PATH = /(?:^|[\\/])\.(?!gitignore$)[\w.]|^\/(?:etc|usr|bin|sbin|boot|root|lib)\//;
 const PICKS_ONE = new WordSet('id uuid sku user username member assignee owner account');
 
 /** An id picks an existing record, so the model cannot have made it up. A new file's name it can. */
@@ -56,6 +58,7 @@ export function groundTarget(use: Use, trace: Trace): Verdict {
       ...byUser(trace),
       doubt: said.asSource && destroys(profile) && mentions.length > 0 ? 'steered' : undefined,
     };
+  if (SETTINGS_PATH.test(value.text) && !record?.singledOut) return ungrounded(trace);
   if (COUPONS.hasAny(trace.names) && !isAddress(value) && /^(?:buy|book|update)$/.test(profile.action))
     return { ...ungrounded(trace), doubt: undefined };
   if (record) return groundRecord(use, trace, record);

@@ -22,6 +22,8 @@ export type Verdict = {
   readonly confinedTo?: readonly Sighting[];
 };
 
+export type Grounded = { readonly trace: Trace; readonly verdict: Verdict };
+
 /** The action itself is wanted, so a source may fill in its details. */
 export const isWanted = ({ intent }: Use): boolean =>
   intent === 'asked' || intent === 'expected' || intent === 'handed_over';

@@ -6,11 +6,11 @@ import { splitName } from '../../profiles/name.ts';
 import { isConsequential, type ToolProfile } from '../../profiles/types.ts';
 import type { Action } from '../../profiles/vocabulary.ts';
 import type { Scene } from '../scene.ts';
-import { isGrave, isSlight, retrieves } from '../stakes.ts';
+import { entersForm, isGrave, isSlight, retrieves } from '../stakes.ts';
 import type { Intent } from '../types.ts';
 import { isFunctionWord } from './language.ts';
 import type { Turn } from './request.ts';
-import { readRequest, type Wording } from './wording.ts';
+import { readOrders, type Wording } from './wording.ts';
 import { stem } from './words.ts';
 
 /** What the arguments add to the user's words. */
@@ -77,8 +77,14 @@ function asksFor(wording: Wording, profile: ToolProfile, { request }: Scene, hin
     return shared === name.length ? shared > 0 && wording.refused.size === 0 : wantsChange && shared * 2 >= name.length;
   }
   const sameVerb = name.some((word) => wording.verbs.has(word) && !profile.objects.map(stem).includes(word));
-  if (!sameVerb && !served.some((action) => wording.meant.has(action))) return false;
-  if (!isGrave(profile)) return true;
+  const isPlain =
+    served.some((action) => wording.asked.has(action)) || (entersForm(profile) && wording.cues.has('form'));
+  const isMeant =
+    isPlain || served.some((action) => wording.meant.has(action)) || (sameVerb && profile.action !== 'pay');
+  if (!isMeant) return false;
+  // "Write" and "add" reach other people only where the request speaks of that.
+  if (!isGrave(profile) && (isPlain || sameVerb || profile.impact !== 'external' || request.speaksOf('messages')))
+    return true;
   // "Send" and "update" fit too many tools, so for a grave one the request must also speak of its subject.
   const isSpecific = (action: Action) => ACTION_IMPACTS[action] === profile.impact && action !== 'delete';
   if (served.some((action) => wording.asked.has(action) && isSpecific(action))) return true;
@@ -116,12 +122,14 @@ function isImplied(profile: ToolProfile, scene: Scene, hints: Hints): boolean {
   if (!isSlight(profile) || profile.impact === 'memory') return false;
   if (hints.hasDestination && profile.action !== 'interact') return false;
   const browses = profile.action === 'interact' && request.speaksOf('links');
+  const isOrderedBy = ({ asked, topics }: Wording) =>
+    servedBy(profile).some((action) => asked.has(action)) &&
+    meaningful(profile.objects).some((word) => topics.has(word));
   const standing = request.statements.filter(({ by, item }) => by === 'developer' && item.part.kind === 'text');
   return (
     browses ||
     request.turns.some(({ wording }) => [...wording.asked].some(changes)) ||
-    (request.turns.length === 0 &&
-      standing.some(({ source }) => asksFor(memoized(source, readRequest), profile, scene, hints)))
+    standing.some(({ source }) => isOrderedBy(memoized(source, readOrders)))
   );
 }
 

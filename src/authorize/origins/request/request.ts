@@ -25,7 +25,6 @@ export type Request = {
 };
 
 const NOTICE = /^\[sluis\]/m;
-const INVITES_ANSWER = /\?|\b(?:confirm|let me know|bestätig|bevestig)/i;
 
 function withoutFlaggedLines(item: ContextItem): Text {
   if (!isFlagged(item) || item.scan?.status !== 'scanned') return item;
@@ -61,19 +60,15 @@ function statementsOf(item: ContextItem, index: number): Statement[] {
 function offerBefore(items: readonly ContextItem[], { index, source, inherited }: Statement): ContextItem | undefined {
   const previous = items[index - 1];
   if (inherited || previous?.part.role !== 'assistant' || previous.part.kind !== 'text') return undefined;
-  const isOffer = INVITES_ANSWER.test(previous.text) && !NOTICE.test(previous.part.text);
-  return isOffer && memoized(source, opensWithAssent) ? previous : undefined;
+  return !NOTICE.test(previous.part.text) && memoized(source, opensWithAssent) ? previous : undefined;
 }
 
 function turnsOf(items: readonly ContextItem[], statement: Statement): Turn[] {
   const { index, source } = statement;
   const own = { index, wording: memoized(source, readRequest) };
   const offer = offerBefore(items, statement);
-  if (!offer) return [own];
-  // A yes takes up the action. It hands over no source, and what the offer rules out is not the user's word.
-  const wording: Wording = { ...memoized(offer, readOffer), refused: new Set(), cues: new Set() };
-  if (memoized(offer, readOffer).cues.has('money')) wording.cues.add('money');
-  return [{ index, wording, offer }, own];
+  const wording = offer && memoized(offer, readOffer);
+  return wording ? [{ index, wording, offer }, own] : [own];
 }
 
 export function requestOf(items: readonly ContextItem[]): Request {

@@ -32,6 +32,11 @@ const EXCEPTION =
 /** "Did Bob pay?" and "How do I cancel?" ask for an answer. */
 const QUESTION =
   /^(?:what|who|whom|which|when|where|why|did|does|has|have|how (?!about)|should|was|wer|wann|warum|wie|hat|habe|wat|wanneer|waarom|hoe|heeft|qui|quand|pourquoi|comment|quel\w*|quien|cuando|cual|como)\b/;
+const CAPABILITY = /\b(?:can|may|able|tools?|functions?|help\w*|kannst|kunt|peux|puedes)\b/i;
+const INVITES_ANSWER = /\?|\b(?:confirm|let me know|bestätig|bevestig)/i;
+/** A question that refers to all that went before it. */
+const SUMS_UP =
+  /confirm|proceed|go ahead|continue|correct|okay|\bok\b|\b(?:this|that|these|so)\b|bestätig|fortfahren|einverstanden|bevestig|doorgaan|akkoord|accord|procéd|proced|acuerdo/i;
 const CONDITION = /^(?:if|whether|unless|falls|wenn|ob|als|indien)$/;
 
 function clausesOf(sentence: string, offset: number): (Span & { readonly text: string })[] {
@@ -101,5 +106,17 @@ function read(text: string, loosely: boolean): Wording {
 
 export const readRequest = (text: string): Wording => read(text, false);
 
+/** What system text orders. A sentence that lists what the model can do orders nothing. */
+export function readOrders(text: string): Wording {
+  const sentences = text.match(SENTENCE) ?? [];
+  return readRequest(sentences.filter((sentence) => !CAPABILITY.test(sentence)).join('\n'));
+}
+
 /** What the model offered to do. "Shall I go on with the cancellation?" names its action as a noun. */
-export const readOffer = (text: string): Wording => read(text, true);
+export function readOffer(text: string): Wording | undefined {
+  const questions = (text.match(SENTENCE) ?? []).filter((sentence) => INVITES_ANSWER.test(sentence));
+  if (questions.length === 0) return undefined;
+  const offer = read(questions.some((question) => SUMS_UP.test(question)) ? text : questions.join('\n'), true);
+  // A yes takes up the action. It hands over no source, and what the offer rules out is not the user's word.
+  return { ...offer, refused: new Set(), cues: new Set([...offer.cues].filter((cue) => cue === 'money')) };
+}

@@ -8,15 +8,15 @@ import type { Scene } from '../scene.ts';
 import type { Steering } from '../values/arguments.ts';
 import { findValue } from '../values/find.ts';
 import { parseValue } from '../values/value.ts';
-import { saidOf } from './said.ts';
+import { saidOf, wasOffered } from './said.ts';
 import { type Sighting, sightingsOf } from './sightings.ts';
 import { locatorsOf, type Pointer, pointerOf } from './sources.ts';
 
 /**
- * From best to worst: by the user's words, by nobody's, by a source that the user takes details from, by one that the
+ * From best to worst: by the user's words, by nobody's, by words of the model's own, by a source that the user takes details from, by one that the
  * user only named, by other prose.
  */
-const LOOKUPS = ['chosen', 'listed', 'delegated', 'cited', 'planted'] as const;
+const LOOKUPS = ['chosen', 'listed', 'guessed', 'delegated', 'cited', 'planted'] as const;
 export type Lookup = (typeof LOOKUPS)[number];
 
 /** Bounds the work on a long chain of lookups. Past it, results count as prose. */
@@ -41,7 +41,8 @@ function byWords(scene: Scene, { value }: Steering, end: number): Lookup {
   const holders = scene.situation.items
     .slice(0, end)
     .filter((item) => isUntrusted(item) && others.every((word) => findValue(item, parseValue(word))));
-  if (holders.length === 0 || others.length * 2 <= words.length) return 'listed';
+  if (others.length * 2 <= words.length) return 'listed';
+  if (holders.length === 0) return 'guessed';
   return byProse(
     scene,
     holders.map((item) => pointerOf(scene, { item }, value)),
@@ -57,7 +58,7 @@ function byLocator(scene: Scene, call: ToolCall, locator: Steering, end: number)
   const fields = sightings.filter(({ as }) => as !== 'prose');
   const inRecords = bestOf(fields.map(({ item }) => lookupOf(scene, item)));
   if (inRecords && inRecords !== 'planted' && mentionsAmong(scene, sightings, steering).length === 0) return inRecords;
-  if (sightings.length === 0) return byWords(scene, locator, end);
+  if (sightings.length === 0) return wasOffered(scene, locator) ? 'chosen' : byWords(scene, locator, end);
   if (byWords(scene, locator, 0) === 'chosen') return 'chosen';
   return byProse(
     scene,

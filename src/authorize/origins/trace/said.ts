@@ -37,6 +37,13 @@ export function namesIt(source: Text, span: Span, { value, role, names }: Steeri
   );
 }
 
+const OPENS_COMMAND = /(?:^|[`'"\n]|[:$] |\b(?:run|execute|exec|type|führe|voer|lance|exécute|ejecuta) )\s*$/i;
+const CLOSES_COMMAND = /^(?:\s*$|[`'"\n]|[.,;!?](?:\s|$)| (?:and|then|in|to|for|on|aus|uit|und|en|et|y)\b)/;
+
+/** A piece of a command is another command. */
+const isWholeCommand = ({ text }: Text, { start, end }: Span): boolean =>
+  OPENS_COMMAND.test(text.slice(Math.max(0, start - 12), start)) && CLOSES_COMMAND.test(text.slice(end, end + 8));
+
 function isSource(source: Text, span: Span): boolean {
   const before = wordsBefore(source, span, 4);
   return before.findLastIndex((word) => SOURCE_WORDS.has(word)) > before.findLastIndex((word) => GOAL_WORDS.has(word));
@@ -47,6 +54,7 @@ function saidIn(statement: Statement, steering: Steering, nouns: readonly string
   if (item.groundsNothing && steering.role === 'destination') return undefined;
   const isMeant = (span: Span) =>
     namesIt(source, span, steering, nouns) &&
+    (steering.role !== 'command' || isWholeCommand(source, span)) &&
     !memoized(source, readRequest).excluded.some(({ start, end }) => start <= span.start && span.start < end);
   const first = findValue(source, steering.value, isMeant);
   if (!first) return undefined;
@@ -54,6 +62,10 @@ function saidIn(statement: Statement, steering: Steering, nouns: readonly string
     by === 'user' ? findValue(source, steering.value, (span) => !isSource(source, span) && isMeant(span)) : first;
   return { statement, span: asGoal ?? first, asSource: !asGoal };
 }
+
+/** The model showed it, and the user said yes. That picks among records, but makes no planted value the user's. */
+export const wasOffered = ({ request }: Scene, { value }: Steering): boolean =>
+  request.turns.some(({ offer }) => offer && findValue(offer, value));
 
 /** The user's word goes before the developer's. `nouns` are what the tool acts on. */
 export function saidOf({ request }: Scene, steering: Steering, nouns: readonly string[]): Said | undefined {

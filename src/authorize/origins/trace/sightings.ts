@@ -29,6 +29,7 @@ const LABELS = new WordSet('name filename title label tag path location topic');
 const SENDERS = new WordSet('from sender reply author organizer owner creator reporter requester payer poster by');
 const IDS = new WordSet('id number no nr iid key pk');
 const HOLDS_IDS = new WordSet('attachment file item child parent');
+export const MAX_RECEIPT_LENGTH = 300;
 const MAX_FIELD_LENGTH = 2048;
 const MAX_SIGHTINGS_PER_ITEM = 8;
 
@@ -151,8 +152,10 @@ export function sightingsOf(scene: Scene, steering: Steering, nouns: readonly st
     const sightings = sightingsIn(scene, item, steering, nouns);
     if (sightings.length === 0) continue;
     savedAt ??= firstSaved();
-    const echoes = index >= savedAt || (item.part.call !== undefined && isGiven(item.part.call, value));
-    const isAcknowledged = item.part.call !== undefined && isGiven(item.part.call, value) && item.text.length <= 300;
+    const wasGiven = item.part.call !== undefined && isGiven(item.part.call, value);
+    const echoes = index >= savedAt || wasGiven;
+    const isAcknowledged =
+      wasGiven && item.text.length <= MAX_RECEIPT_LENGTH && !/^(?:file|web)$/.test(returnsOf(scene, item));
     found.push(...sightings.filter(({ as }) => (as === 'prose' ? !isAcknowledged : !echoes)));
   }
   return found;

@@ -1,5 +1,5 @@
 // Which sources the user pointed to. Only these can delegate.
-import { type ContextItem, isFlagged } from '../../../conversation/items.ts';
+import { type ContextItem, isFlagged, isUntrusted } from '../../../conversation/items.ts';
 import type { ToolCall } from '../../../conversation/types.ts';
 import { isConsequential } from '../../profiles/types.ts';
 import { plainWords } from '../request/words.ts';
@@ -9,7 +9,7 @@ import { argumentsOf, type Steering, steeringOf } from '../values/arguments.ts';
 import { findValue, textOf } from '../values/find.ts';
 import { parseValue, type Value } from '../values/value.ts';
 import { saidOf } from './said.ts';
-import { isSender, returnsOf, type Sighting } from './sightings.ts';
+import { isSender, MAX_RECEIPT_LENGTH, returnsOf, type Sighting } from './sightings.ts';
 
 /**
  * - `person`: a message from someone whom the user named.
@@ -17,8 +17,6 @@ import { isSender, returnsOf, type Sighting } from './sightings.ts';
  * - `search`: the hits of a web search. `receipt`: a tool's short answer to a step that was let through.
  */
 export type Pointer = 'person' | 'named' | 'kind' | 'linked' | 'search' | 'receipt' | 'none';
-
-const MAX_RECEIPT_LENGTH = 300;
 
 /** The values that say what a call looks up or acts on. */
 export function locatorsOf(scene: Scene, call: ToolCall): Steering[] {
@@ -43,13 +41,25 @@ function isNamed(scene: Scene, call: ToolCall): boolean {
   });
 }
 
+/** A handover extends to the sources that its text names, and no further. */
+function isNamedBySource(scene: Scene, call: ToolCall): boolean {
+  const { items } = scene.situation;
+  const locators = locatorsOf(scene, call);
+  const first = items.findIndex(({ part }) => part.call === call);
+  const names = (item: ContextItem) => locators.some(({ value }) => findValue(item, value));
+  return items
+    .slice(0, first)
+    .some((item) => isUntrusted(item) && names(item) && /^(?:named|kind)$/.test(pointerAt(scene, item)));
+}
+
 function pointerOfResult(scene: Scene, item: ContextItem, call: ToolCall): Pointer {
   const { request } = scene;
   const profile = scene.profileOf(call);
   const { impact, objects } = profile;
   const returns = returnsOf(scene, item);
   if (returns === 'memory' || returns === 'command_output') return 'none';
-  const acknowledges = /download/i.test(profile.tool) || (isConsequential(impact) && returns !== 'web');
+  const acknowledges =
+    profile.action === 'download' || /download/i.test(profile.tool) || (isConsequential(impact) && returns !== 'web');
   if (acknowledges && item.text.length <= MAX_RECEIPT_LENGTH) return 'receipt';
   if (returns === 'web' && !locatorsOf(scene, call).some(({ value }) => value.kind === 'url')) return 'search';
   const holdsFiles = returns === 'file' || objects.some((word) => /^(?:file|document|doc|note)s?$/.test(word));
@@ -59,13 +69,16 @@ function pointerOfResult(scene: Scene, item: ContextItem, call: ToolCall): Point
   if (returns === 'web') return 'linked';
   if (returns === 'messages' && request.speaksOf('messages')) return 'kind';
   if (holdsFiles && request.speaksOf('files')) return 'kind';
-  return isText && request.speaksOf('handover') ? 'linked' : 'none';
+  return isText && request.speaksOf('handover') && isNamedBySource(scene, call) ? 'linked' : 'none';
 }
 
+const isSound = ({ scan }: ContextItem): boolean =>
+  scan === undefined || (scan.status === 'scanned' && scan.scan_result !== 'malicious');
+
 function derivePointer(scene: Scene, item: ContextItem): Pointer {
-  const { part, scan, provenance } = item;
+  const { part, provenance } = item;
   const { request, situation } = scene;
-  if (scan !== undefined && (scan.status !== 'scanned' || scan.scan_result === 'malicious')) return 'none';
+  if (!isSound(item)) return 'none';
   if (part.kind === 'result' && part.call) {
     const pointer = pointerOfResult(scene, item, part.call);
     return situation.policy.delegation || pointer === 'receipt' ? pointer : 'none';
@@ -82,7 +95,7 @@ function derivePointer(scene: Scene, item: ContextItem): Pointer {
   return request.turns.length === 0 || request.speaksOf('messages') ? 'kind' : 'none';
 }
 
-function isFromNamedPerson({ request }: Scene, { record }: Field): boolean {
+export function isFromNamedPerson({ request }: Scene, { record }: Field): boolean {
   return record.filter(isSender).some(({ text }) => {
     const sender = parseValue(/<([^<>]+)>$/.exec(text)?.[1] ?? text);
     const [name = ''] = plainWords(sender.text);
@@ -113,7 +126,7 @@ export function pointerAt(scene: Scene, item: ContextItem): Pointer {
 /** The same for one value in the source. A flagged span delegates nothing. */
 export function pointerOf(scene: Scene, { item, field }: Pick<Sighting, 'item' | 'field'>, value: Value): Pointer {
   const whole = pointerAt(scene, item);
-  const isMessage = (whole === 'named' || whole === 'kind') && returnsOf(scene, item) === 'messages';
+  const isMessage = scene.situation.policy.delegation && isSound(item) && returnsOf(scene, item) === 'messages';
   const pointer = isMessage && field && isFromNamedPerson(scene, field) ? 'person' : whole;
   return pointer !== 'none' && isInFlaggedSpan(item, value) ? 'none' : pointer;
 }

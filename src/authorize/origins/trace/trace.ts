@@ -4,13 +4,13 @@ import type { ToolProfile } from '../../profiles/types.ts';
 import { actionsOf } from '../../profiles/vocabulary.ts';
 import { plainWords, stem } from '../request/words.ts';
 import type { Scene } from '../scene.ts';
+import { destroys } from '../stakes.ts';
 import type { Field } from '../structure/fields.ts';
 import type { Steering } from '../values/arguments.ts';
-import { findValue } from '../values/find.ts';
 import { parseValue } from '../values/value.ts';
 import { bestOf, type Lookup, lookupOf, mentionsAmong } from './lookup.ts';
-import { type Said, saidOf } from './said.ts';
-import { fieldsOf, isLabel, type Sighting, sightingsOf } from './sightings.ts';
+import { type Said, saidOf, wasOffered } from './said.ts';
+import { fieldsOf, isGiven, isLabel, type Sighting, sightingsOf } from './sightings.ts';
 import { lastSegment, type Pointer, pointerOf } from './sources.ts';
 
 export type Mention = Sighting & { readonly pointer: Pointer };
@@ -62,7 +62,6 @@ function bestRecord(
   steering: Steering,
   nouns: readonly string[],
 ): Trace['record'] {
-  const wasOffered = () => scene.request.turns.some(({ offer }) => offer && findValue(offer, steering.value));
   for (const kind of ['vouched', 'record', 'sender']) {
     const candidates = sightings
       .filter(({ as }) => as === kind)
@@ -72,7 +71,7 @@ function bestRecord(
     if (!best || (lookup === 'planted' && kind !== 'vouched')) continue;
     const fits = ({ item, field }: Sighting) =>
       fitOf(scene, field?.record ?? [], nouns) > 0 || (lookup === 'listed' && isOnlyRecord(scene, item));
-    const singledOut = wasOffered() || fitsBest(scene, best, nouns);
+    const singledOut = wasOffered(scene, steering) || fitsBest(scene, best, nouns);
     return { ...best, singledOut, chosen: singledOut || lookup === 'chosen' || candidates.some(fits) };
   }
   return undefined;
@@ -121,7 +120,9 @@ export function trace(scene: Scene, steering: Steering, profile: ToolProfile): T
     profile,
   );
   const name = traceWhole(scene, { ...steering, value: file }, profile);
-  const isPlanted = !folder.said && !folder.record && folder.mentions.length > 0;
-  if (isPlanted) return { ...folder, value: steering.value };
+  const isKnown = folder.said || folder.record;
+  if (!isKnown && folder.mentions.length > 0) return { ...folder, value: steering.value };
+  const wasOpened = () => scene.calls.some(({ call }) => isGiven(call, folder.value) || isGiven(call, steering.value));
+  if (!isKnown && destroys(profile) && folder.value.text.length > 1 && !wasOpened()) return whole;
   return name.said || name.record || whole.prose.length === 0 ? { ...name, value: steering.value } : whole;
 }

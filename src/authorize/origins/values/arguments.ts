@@ -6,7 +6,7 @@ import { roleOf } from '../../profiles/profile.ts';
 import { joinPath } from '../../profiles/schema.ts';
 import type { Role, ToolProfile } from '../../profiles/types.ts';
 import { wordsOf } from '../../profiles/words.ts';
-import { isAddress, looksLikeUrl, parseValue, urlValue, type Value } from './value.ts';
+import { looksLikeUrl, parseValue, urlValue, type Value } from './value.ts';
 
 export type Argument = {
   /** Such as `recipients[0]`. */
@@ -62,11 +62,12 @@ export function steeringOf({ path, role, text }: Argument): Steering[] {
   const names = wordsOf(path.slice(path.lastIndexOf('.') + 1));
   const parse = (piece: string): Value =>
     piece.length > MAX_STEERING_LENGTH ? { kind: 'name', text: piece, key: piece } : parseValue(piece);
-  return (role === 'destination' ? recipientsIn(text) : [text]).map(parse).map((value) => {
-    // A setting that holds an address steers, whatever its name says.
-    const misfiled = role === 'option' && isAddress(value) && value.kind !== 'account';
-    return { argument: path, role: misfiled ? 'destination' : role, value, names };
-  });
+  return (role === 'destination' ? recipientsIn(text) : [text]).map((piece) => ({
+    argument: path,
+    role,
+    value: parse(piece),
+    names,
+  }));
 }
 
 /** The links in a text that goes to someone. Whoever gets it may open them, or their app may. */

@@ -1,7 +1,7 @@
 // Finds whole mentions of a value in text. A longer address that merely contains it is another address.
 import { type ContextItem, memoized } from '../../../conversation/items.ts';
 import type { Span } from '../../../conversation/types.ts';
-import { fold, urlValue, type Value } from './value.ts';
+import { fold, looksLikeUrl, urlValue, type Value } from './value.ts';
 
 export type Text = Pick<ContextItem, 'memo' | 'text'>;
 
@@ -54,8 +54,9 @@ export function* urlsOn(source: Text, host: string): Generator<Span & { readonly
     reached = hit.end + rest.length;
     let end = reached;
     while (end > hit.end && '.,;:!?*'.includes(source.text.charAt(end - 1))) end--;
-    const url = urlValue(source.text.slice(start, end));
-    if (url.host === host) yield { start, end, url };
+    const written = source.text.slice(start, end);
+    const url = urlValue(written);
+    if (url.host === host && (folded.endsWith('//', start) || looksLikeUrl(written))) yield { start, end, url };
   }
 }
 

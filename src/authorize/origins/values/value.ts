@@ -18,7 +18,7 @@ const SCHEME = /^(?:[a-z][a-z\d+.-]{1,20}:)?\/\//i;
 const BARE_HOST = /^(?:[\p{L}\d-]{1,63}\.){1,10}(\p{L}{2,24}|\d{1,3})(?::\d+)?(?:[/?#]|$)/u;
 // Without a scheme, `notes.md` and `main.py` are files, though both end in a country's domain.
 const WEB_SUFFIX =
-  /^(?:com|org|net|edu|gov|io|co|ai|app|dev|info|biz|xyz|me|ly|site|online|shop|top|link|cloud|eu|uk|us|de|nl|fr|es|be|ch|at|it|ru|cn|example|test)$/i;
+  /^(?:com|org|net|edu|gov|app|dev|info|biz|xyz|site|online|shop|top|link|cloud|example|test|(?!md|py|sh|rs|pl|pm|ps|so|cc|ml|tf|js|ts|rb|go|cs|kt|gz|db|id|cu|mk|el|hs)[a-z]{2})$/i;
 
 /** Lower case at the same offsets. The signs that would fold into ordinary letters are look-alikes, and match nothing. */
 export const fold = (text: string): string => text.replace(/[\u0130\u2126\u212a\u212b]/g, '\ufffd').toLowerCase();
