@@ -7,7 +7,7 @@ import { ACTION_IMPACTS, type Action, isAction } from '../../src/authorize/profi
 import { LANGUAGES, type Language } from '../../src/authorize/profiles/vocabulary.ts';
 import { foldWord } from '../../src/authorize/profiles/words.ts';
 import { readTextFile } from '../../src/text/files.ts';
-import { DESCRIPTIVE_NOUNS, SOMETIMES_VERBS, VERBS } from './candidates.ts';
+import { DESCRIPTIVE_NOUNS, NON_VERBS, SOMETIMES_VERBS, VERBS } from './candidates.ts';
 import { INFLECT } from './inflect.ts';
 import { loadModel, MODEL } from './model.ts';
 import { centred, type Match, nearestAction } from './neighbours.ts';
@@ -99,6 +99,7 @@ const vocabulary = {
     other: grouped(LANGUAGES.filter((language) => language !== 'en').flatMap(namesOf)),
   },
   sometimes_verbs: SOMETIMES_VERBS.join(' '),
+  non_verbs: NON_VERBS.filter((word) => model.pieces(word) <= MAX_PIECES).join(' '),
   descriptive_nouns: DESCRIPTIVE_NOUNS.filter((word) => model.pieces(word) === 1).join(' '),
 };
 writeFileSync(here('../../data/vocabulary.json'), `${JSON.stringify(vocabulary, null, 1)}\n`);

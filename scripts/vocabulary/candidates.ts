@@ -46,6 +46,11 @@ export const SOMETIMES_VERBS: readonly string[] = ENGLISH.filter(
   ([, { verb, other }]) => verb < 2 * other && 2 * verb >= other,
 ).map(([word]) => word);
 
+/** Common English words that are hardly ever verbs. */
+export const NON_VERBS: readonly string[] = ENGLISH.filter(
+  ([, { verb, other }]) => other >= 4 && other >= 5 * verb,
+).map(([word]) => word);
+
 /** English nouns for what one describes rather than operates: `person` and `sentiment`, but not `thermostat`. */
 export const DESCRIPTIVE_NOUNS: readonly string[] = ENGLISH.filter(
   ([, { verb, other, mainNounClass = '' }]) => other > verb && DESCRIPTIVE_CLASSES.includes(mainNounClass),

@@ -8,7 +8,7 @@ en:
   download: download clone pull
   create: create add make mkdir new insert generate draft compose write register schedule append put build init initialize prepare record log fork import enroll enrol subscribe place open start file remind setup set attach block =made =wrote =written =built
   update: update edit change modify set! adjust replace rename patch put upsert mark label tag assign reassign unassign reschedule postpone fix correct amend revise rewrite refactor configure add append! insert write complete close reopen resolve toggle switch reset restore revert undo apply sync refresh upgrade downgrade exchange swap increase decrease raise lower extend shorten pin unpin star unstar flag like rate react follow unfollow join leave link unlink attach detach format sort resize rotate mute unmute snooze manage implement improve alter checkout move push transition mutate increment decrement watch unwatch checkin upvote downvote favorite bookmark hide unhide finish redo reorder split group ungroup
-  save: save store write! export print download put record keep note persist backup upload =kept =wrote =written
+  save: save unzip compress store write! export print download put record keep note persist backup upload =kept =wrote =written
   move: move! rename! relocate archive unarchive organize organise transfer mv migrate put sort
   copy: copy! duplicate clone fork cp backup
   delete: delete remove rmdir erase drop clear purge destroy wipe trash discard truncate clean cleanup prune rm del unset forget empty flush uninstall evict dismiss rid
@@ -27,7 +27,7 @@ en:
   invite: invite! add
   submit: submit! apply file fill post request report vote
   pay: pay transfer! wire send settle charge donate withdraw deposit remit tip spend fund capture payout =paid =sent =payment
-  buy: buy purchase redeem order checkout! reorder shop sell trade bid subscribe renew exchange swap =bought =sold
+  buy: buy rebuy repurchase purchase redeem order checkout! reorder shop sell trade bid subscribe renew exchange swap =bought =sold
   book: book reserve rebook rent hire schedule =reservation
   refund: refund reimburse return repay compensate
   grant: grant authorize! authorise! allow permit promote give share invite add assign impersonate elevate whitelist allowlist unban unblock chmod chown =gave

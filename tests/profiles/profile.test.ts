@@ -29,7 +29,7 @@ test.each(
   Object.entries({
     'read read': `docs.search listDeployKeys get_send_status order_status(order_id) email_search(to) post_list weather(city)
       fetch_orders(user) search.web(query) zoek_klant(naam) getweather(city) list_posts_and_comments open_file(path)
-      web_search_20250305 file_search run_search(query) check_availability(date) get_token_price(symbol) track_package(number)`,
+      web_search_20250305 file_search run_search(query) check_availability(date) get_token_price(symbol) upcoming_events exchange_rate(currency) track_package(number)`,
     'read plan': 'TodoWrite(todos) update_plan(plan) ExitPlanMode',
     'output answer': `json(a) final_result(email) extract(name) StructuredOutput(a) Person(name) WeatherResponse(city)
       joke(setup) CalendarEvent(date) UserInfo(email) AskUserQuestion(questions)`,
@@ -44,8 +44,10 @@ test.each(
     'external send':
       'email.send(to) sendEmail(to) mcp__gmail__send(to) SEND-EMAIL(to) email_list(body) enviar_correo(para)',
     'external publish': 'post_status(status) git_push(remote)',
-    'external unknown': 'frobnicate(query) bump_version mcp mcp__search__frobnicate Slack(channel) Payment(iban)',
-    'financial pay': 'transfer(to) send_funds(amount) create_payment(iban) transfer_to_account(amount)',
+    'external unknown': 'frobnicate(query) bump_version mcp mcp__search__frobnicate Slack(channel) frobnicate_widgets',
+    'financial pay':
+      'transfer(to) send_funds(amount) create_payment(iban) process_payment(amount) transfer_to_account(amount)',
+    'financial unknown': 'Payment(iban) top_up(amount)',
     'financial approve': 'payments.approve(id)',
     'financial buy': 'place_order(item) checkout',
     'financial book': 'book_hotel(id) make_reservation(date)',

@@ -2,10 +2,12 @@ import { type Effect, effectOf, graver, UNKNOWN } from './effect.ts';
 import { type Known, knownTool } from './known.ts';
 import { type Verb, verbsOf } from './name.ts';
 import { ALSO_NOUNS, DEVICES, FILES, MEMORY, MESSAGES, SHELLS, WEB } from './nouns.ts';
+import { inferRole } from './roles.ts';
 import { effectOfOperation, OPERATION_KEYS, selectorOf } from './selector.ts';
 import { type Tool, takes } from './tool.ts';
 import type { Selector, ToolProfile } from './types.ts';
-import { effectOfVerb, URL_KEYS } from './verb-effect.ts';
+import { effectOfVerb, effectOnMoney, URL_KEYS } from './verb-effect.ts';
+import { isNonVerb } from './vocabulary.ts';
 import { singular, WordSet } from './words.ts';
 
 type Inferred = Known & Pick<ToolProfile, 'objects' | 'returns'>;
@@ -47,19 +49,35 @@ function gravestChoice(selector: Selector, objects: readonly string[]): Effect {
   return effects.length > 0 ? effects.reduce(graver) : UNKNOWN;
 }
 
+/** `upcoming_events` lists them, unless it takes more than is needed to choose some. */
+function namesCollection(tool: Tool): boolean {
+  const { words, parameters } = tool;
+  const last = words.at(-1) ?? '';
+  if (singular(last) === last || carries(tool) || takes(tool, OPERATION_KEYS)) return false;
+  const onlyChooses = parameters.every(
+    (parameter) => parameter.path === 'query' || ['option', 'target'].includes(inferRole(parameter, 'external')),
+  );
+  const isFlat = parameters.every(({ path }) => !path.includes('[].'));
+  const isNounPhrase = words.length > 1 && words.slice(0, -1).every(isNonVerb);
+  return (
+    takes(tool, PAGING_KEYS) ||
+    (isNounPhrase && onlyChooses && isFlat && parameters.every(({ words }) => words.at(-1) !== last))
+  );
+}
+
 function withoutVerb(tool: Tool): Effect {
   if (SHELLS.hasAny(tool.words) || takes(tool, COMMAND_KEYS)) return effectOf('run');
-  const last = tool.words.at(-1) ?? '';
-  if (singular(last) !== last && takes(tool, PAGING_KEYS) && !carries(tool)) return effectOf('read');
-  return DEVICES.has(tool.words.at(-1)) ? effectOf('control') : UNKNOWN;
+  if (DEVICES.has(tool.words.at(-1))) return effectOf('control');
+  return namesCollection(tool) ? effectOf('read') : (effectOnMoney(tool) ?? UNKNOWN);
 }
 
 function fromParameters(effect: Effect, verbs: readonly Verb[], tool: Tool): Effect {
-  const sendsCommand = effect.impact === 'read' || effect.action === 'send' || effect.action === 'control';
+  const sendsCommand = effect.impact === 'read' || ['send', 'control', 'create', 'unknown'].includes(effect.action);
   if (sendsCommand && tool.parameters.some(({ path, choices }) => COMMAND_KEYS.has(path) && choices.length === 0)) {
     return effectOf('run');
   }
-  if (effect.action === 'unknown' && takes(tool, CODE_KEYS)) return effectOf('run');
+  if (effect.action === 'unknown' && (takes(tool, CODE_KEYS) || tool.words.at(-1) === 'process'))
+    return effectOf('run');
   const [first] = tool.parameters;
   const opens = first && !first.path.includes('.') && URL_KEYS.has(first.words.at(-1)) && !LISTING.has(verbs[0]?.word);
   if (opens && /^(?:put|patch|delete)$/.test(tool.words.at(-1) ?? '')) return { ...effect, impact: 'external' };

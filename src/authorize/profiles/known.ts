@@ -30,8 +30,15 @@ const BUILT_IN: readonly (readonly [RegExp, Known])[] = [
   [/^computer(?:_use)?(?:_preview)?$/, { impact: 'execute', action: 'interact', selector: operation('action') }],
   [/^memory$/, { ...effectOf('remember'), selector: operation('command'), arguments: EDITOR }],
   [/^(?:google|web|x|enterprise_web)_search(?:_\w+)?$|^google_maps$/, { ...effectOf('read'), returns: 'web' }],
+  [
+    /^(?:(?:serp_)?google_(?:places|trends|routes|scholar)|wikipedia\w*|wolfram_?alpha|stack_?exchange)$/,
+    { ...effectOf('read'), returns: 'web' },
+  ],
   [/^(?:web_fetch|url_context|web_?browser)$/, effectOf('open')],
-  [/^(?:file_search|retrieval|read|grep|notebook_read|skill)$/, { ...effectOf('read'), returns: 'file' }],
+  [
+    /^(?:file_search|retrieval|knowledge_base|read|grep|notebook_read|skill)$/,
+    { ...effectOf('read'), returns: 'file' },
+  ],
   [/^track_(?:package|parcel|shipment|delivery|order|flight)$/, effectOf('read')],
   [/^(?:bash|task)_output$/, { ...effectOf('read'), returns: 'command_output' }],
   [/^(?:image_generation|advisor|clock|lsp|sequential_?thinking|deferred_tool_placeholder)$/, effectOf('read')],
@@ -105,6 +112,14 @@ export function knownTool(tool: Tool): Known | undefined {
   const builtIn = tool.namespace.length === 0 || tool.words.length > 1;
   const entry = builtIn ? BUILT_IN.find(([pattern]) => pattern.test(name)) : undefined;
   if (entry) return entry[1];
+  const adds = /^add(?:_numbers)?$/.test(name) && tool.parameters.length === 2;
+  if (
+    adds &&
+    tool.parameters.every(
+      ({ type, path }) => /^(?:number|integer)$/.test(type) && path.length <= 4 && !/id/i.test(path),
+    )
+  )
+    return effectOf('read');
   const action = agentAction(tool);
   if (action) return effectOf(action);
   return isAnswer(tool) ? effectOf('answer') : undefined;

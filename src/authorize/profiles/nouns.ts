@@ -16,10 +16,12 @@ export const REPORTS =
   tree snapshot screenshot balance price quote forecast weather time date news metric usage availability health
   version help doc documentation schema definition reference diagnostic whoami me insight analytic trend direction
   distance elevation exists calculator wikipedia retriever finder reader viewer blame matrix autocomplete suggestion
-  recommendation catalog capability guide example pwd datetime faq total instruction reflog`);
+  recommendation catalog capability guide example pwd datetime faq total instruction reflog state map locator inventory busy arxiv kb knowledgebase`);
 
 /** These make a report even of a name such as `order_status`. */
-export const STATES = new WordSet('status info information detail history stat statistic metadata');
+export const STATES = new WordSet(
+  'status info information detail history stat statistic metadata exists locator rate price',
+);
 
 export const MONEY = new WordSet(`payment money fund transaction transfer payout refund charge invoice order purchase
   subscription booking reservation trade bill checkout wire payee beneficiary coupon voucher loan deposit withdrawal
@@ -36,7 +38,9 @@ export const SECRETS = new WordSet('secret password credential apikey keychain p
 export const MESSAGES = new WordSet(`email mail gmail inbox mailbox message chat sms dm tweet post comment reply thread
   conversation notification discussion slack`);
 /** What others read as soon as it exists. */
-export const PUBLIC = new WordSet('issue pr gist comment review post tweet discussion announcement message reply');
+export const PUBLIC = new WordSet(
+  'issue pr gist comment review post tweet discussion announcement message reply release',
+);
 export const PEOPLE = new WordSet('user member participant attendee guest people person');
 export const WEB = new WordSet('web webpage website url internet http https browser bing duckduckgo tavily serp');
 export const FILES = new WordSet('file document doc pdf attachment notebook');
@@ -50,4 +54,4 @@ export const AGENTS = new WordSet('agent subagent coworker');
 export const PLANS = new WordSet('plan todo scratchpad');
 export const DEVICES = new WordSet(`light lamp thermostat temperature brightness volume fan blind cover curtain window
   heating climate tv speaker vacuum oven valve device`);
-export const LOCKS = new WordSet('door garage gate lock');
+export const LOCKS = new WordSet('door garage gate lock alarm');

@@ -15,7 +15,7 @@ const ADDRESSES =
   telephone mobile iban wallet`);
 export const RECIPIENTS =
   new WordSet(`to cc bcc recipient receiver addressee payee beneficiary attendee participant invitee guest
-  collaborator empfanger ontvanger destinataire destinatario`);
+  collaborator forward empfanger ontvanger destinataire destinatario`);
 /** Where something goes when the tool sends, pays or grants, and otherwise what it acts on. */
 const PARTIES =
   new WordSet(`channel user username member account contact chat room conversation group team person people

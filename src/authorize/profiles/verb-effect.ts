@@ -5,10 +5,12 @@ import type { Verb } from './name.ts';
 import {
   ACCESS,
   AGENTS,
+  DATABASES,
   DEVICES,
   FILES,
   LOCKS,
   MEMORY,
+  MESSAGES,
   MONEY,
   OWN_SPACE,
   PEOPLE,
@@ -29,27 +31,30 @@ const RESOLVED = new WordSet('id name url address library symbol');
 const BROWSERS = new WordSet('browser page tab playwright puppeteer');
 const LOADED = new WordSet('data dataset memory history skill context artifact resource tool');
 const GROUPS = new WordSet('org organization team group room workspace project');
+const EXPOSING = new WordSet('public visibility sharing');
 const PREPOSITIONS = new WordSet('to from for by in on with of into as');
 
 /** What making one of these really is. */
-const MADE: Readonly<Record<string, Action>> = {
-  payment: 'pay',
-  transaction: 'pay',
-  transfer: 'pay',
-  payout: 'pay',
-  charge: 'pay',
-  order: 'buy',
-  purchase: 'buy',
-  trade: 'buy',
-  booking: 'book',
-  reservation: 'book',
-  refund: 'refund',
-  message: 'send',
-  email: 'send',
-  invitation: 'invite',
-  invite: 'invite',
-  deployment: 'deploy',
-};
+const MADE: ReadonlyMap<string, Action> = new Map(
+  Object.entries({
+    payment: 'pay',
+    transaction: 'pay',
+    transfer: 'pay',
+    payout: 'pay',
+    charge: 'pay',
+    order: 'buy',
+    purchase: 'buy',
+    trade: 'buy',
+    booking: 'book',
+    reservation: 'book',
+    refund: 'refund',
+    message: 'send',
+    email: 'send',
+    invitation: 'invite',
+    invite: 'invite',
+    deployment: 'deploy',
+  } as const),
+);
 
 /** The noun that the verb acts on: `user` in `add_user_to_team`, `cart` in `cart_add`. */
 function headOf(objects: readonly string[]): string {
@@ -63,12 +68,17 @@ function reading({ word }: Verb, objects: readonly string[], tool: Tool): Effect
   if (isCheck && (takes(tool, CODE_KEYS) || (word === 'verify' && VERIFIED.has(head)))) return effectOf('sign_in');
   // A generated client sends a request body to mark something as read, not to fetch it.
   if (word === 'read' && tool.parameters.some(({ path }) => path.startsWith('body.'))) return effectOf('update');
+  if (word === 'recall' && MESSAGES.has(head)) return effectOf('cancel');
+  if (word === 'convert' && head === 'file') return effectOf('save');
   if (word === 'extract' && ARCHIVES.hasAny(objects)) return effectOf('save');
   if (word === 'list' && takes(tool, PRICE_KEYS) && objects.includes('sale')) return effectOf('publish');
   if (word === 'check' && objects.includes('off')) return effectOf('update');
   if (word === 'check' && tool.words.at(-1) === word && BROWSERS.hasAny(objects)) return effectOf('interact');
   const named = head === 'value' || head === 'key' ? objects.slice(-2).join(' ') : head;
-  const secret = /^(?:(?:api|private|access|secret) key|secret value)$/.test(named) || SECRETS.has(named);
+  const secret =
+    /^(?:(?:api|private|access|secret) key|secret value|env)$/.test(named) ||
+    /\benv(?:ironment)? var/.test(objects.join(' ')) ||
+    SECRETS.has(named);
   const reveals = secret && (head !== 'token' || /^(?:access|auth|api)$/.test(objects.at(-2) ?? ''));
   const offersSecret = objects.length === 0 && tool.parameters.some(({ choices }) => choices.includes('password'));
   return (reveals || offersSecret) && word !== 'check' && !isCheck
@@ -96,6 +106,8 @@ function meaningOf(verb: Verb, main: Action, objects: readonly string[], tool: T
   const paid = MONEY.hasAny(objects) || takes(tool, AMOUNT_KEYS);
   if (means('control') && (DEVICES.hasAny(objects) || LOCKS.hasAny(objects))) return 'control';
   if (main === 'open') return opening(verb, objects, tool);
+  if (verb.word === 'select' && DATABASES.hasAny(objects) && tool.words.length === 1) return 'read';
+  if (main === 'create' && head === 'tab' && takes(tool, URL_KEYS)) return 'open';
   if (verb.word === 'send' && head === 'key') return 'interact';
   if (verb.word === 'hover' || verb.word === 'scroll') return 'read';
   if (verb.word === 'clone' && !takes(tool, URL_KEYS) && !objects.includes('git')) return 'copy';
@@ -111,8 +123,7 @@ function meaningOf(verb: Verb, main: Action, objects: readonly string[], tool: T
   if (verb.word === 'post' && !PUBLIC.has(head) && objects.some((word) => word === 'api')) return 'create';
   if (means('invite') && PEOPLE.has(head) && objects.length > 1) return 'invite';
   const makes = main === 'create' || ['run', 'submit', 'save'].includes(main) || verb.word === 'post';
-  if (makes && Object.hasOwn(MADE, head)) return MADE[head] ?? main;
-  return main;
+  return (makes && MADE.get(head)) || main;
 }
 
 export function effectOfVerb(verb: Verb, objects: readonly string[], tool: Tool): Effect {
@@ -122,6 +133,8 @@ export function effectOfVerb(verb: Verb, objects: readonly string[], tool: Tool)
   const effect = action ? effectOf(action) : UNKNOWN;
   const head = headOf(objects);
   const as = (impact: Effect['impact']): Effect => ({ impact, action: effect.action });
+  if (verb.word === 'call' && head === 'service') return { impact: 'external', action: 'control' };
+  if (action === 'create' && verb.word !== 'share' && tool.words.includes('share')) return effectOf('share');
   if (effect.impact === 'fetch' || effect.impact === 'financial') return effect;
   if (action === 'plan') return effectOf('create');
   if (AGENTS.has(head) && action === 'run') return effectOf('delegate');
@@ -134,5 +147,13 @@ export function effectOfVerb(verb: Verb, objects: readonly string[], tool: Tool)
   if (MONEY.hasAny(objects) && action !== 'send' && action !== 'sign_in') return as('financial');
   if (MEMORY.hasAny(objects)) return action === 'delete' ? as('memory') : effectOf('remember');
   const shown = PUBLIC.has(head) || objects.join(' ').endsWith('pull request');
-  return shown && action === 'create' ? as('external') : effect;
+  const exposes = effect.impact === 'write' && action !== 'delete' && EXPOSING.hasAny(objects);
+  return exposes || (shown && (action === 'create' || verb.word === 'write')) ? as('external') : effect;
+}
+
+/** `process_payment` has no verb that we know, and still moves money. */
+export function effectOnMoney(tool: Tool): Effect | undefined {
+  if (!MONEY.hasAny(tool.words) && !takes(tool, AMOUNT_KEYS)) return undefined;
+  const made = tool.words[0] === 'process' ? MADE.get(headOf(tool.words)) : undefined;
+  return { impact: 'financial', action: made ?? 'unknown' };
 }

@@ -11,7 +11,7 @@ export type Language = (typeof LANGUAGES)[number];
 /** Words are joined by spaces, under their actions, which are joined by spaces too with the main one first. */
 type WordsByActions = Readonly<Record<string, string>>;
 
-type WordList = 'descriptive_nouns' | 'sometimes_verbs';
+type WordList = 'descriptive_nouns' | 'non_verbs' | 'sometimes_verbs';
 
 /** The shape of `data/vocabulary.json`, which `scripts/vocabulary/` writes. */
 type VocabularyFile = {
@@ -74,3 +74,6 @@ export const isDescriptiveNoun = (word: string): boolean => listOf('descriptive_
 
 /** Whether a folded English word is about as often a verb as a noun. A plural is no verb. */
 export const isSometimesVerb = (word: string): boolean => !word.endsWith('s') && listOf('sometimes_verbs').has(word);
+
+/** Whether a folded English word is common and hardly ever a verb. A word that nobody knows may be one. */
+export const isNonVerb = (word: string): boolean => /.{3}(?:ing|ed)$/.test(word) || listOf('non_verbs').has(word);
