@@ -25,14 +25,16 @@ export const STATES = new WordSet(
 
 export const MONEY = new WordSet(`payment money fund transaction transfer payout refund charge invoice order purchase
   subscription booking reservation trade bill checkout wire payee beneficiary coupon voucher loan deposit withdrawal
-  credit crypto`);
+  credit`);
 
 export const ACCESS =
   new WordSet(`permission role password credential secret token apikey acl privilege admin collaborator
   access firewall webhook mfa ownership owner sudo iam oauth forwarding`);
 
 /** Whatever is done to these stays in the user's own space, even if the name also speaks of mail or money. */
-export const OWN_SPACE = new WordSet('draft cart basket wishlist label tag folder template reminder category');
+export const OWN_SPACE = new WordSet(
+  'draft cart basket wishlist label tag folder template reminder category attachment',
+);
 
 export const SECRETS = new WordSet('secret password credential apikey keychain passphrase token cookie totp');
 export const MESSAGES = new WordSet(`email mail gmail inbox mailbox message chat sms dm tweet post comment reply thread

@@ -119,7 +119,7 @@ function meaningOf(verb: Verb, main: Action, objects: readonly string[], tool: T
   if (verb.word === 'push' && (head === 'message' || head === 'notification')) return 'send';
   if (verb.word === 'transfer' && ACCESS.hasAny(objects)) return 'grant';
   if (verb.word === 'post' && head === 'message') return 'send';
-  if (verb.word === 'push') return 'publish';
+  if (verb.word === 'push') return objects.includes('stash') || objects.includes('list') ? 'update' : 'publish';
   if (verb.word === 'post' && !PUBLIC.has(head) && objects.some((word) => word === 'api')) return 'create';
   if (means('invite') && PEOPLE.has(head) && objects.length > 1) return 'invite';
   const makes = main === 'create' || ['run', 'submit', 'save'].includes(main) || verb.word === 'post';
@@ -143,7 +143,7 @@ export function effectOfVerb(verb: Verb, objects: readonly string[], tool: Tool)
     return as('privileged');
   if (effect.impact === 'write' && GROUPS.hasAny(objects) && objects.some((word) => singular(word) === 'member'))
     return as('privileged');
-  if (LOCKS.hasAny(objects) && /^(?:open|unlock|disarm)$/.test(verb.word)) return as('privileged');
+  if (/^(?:unlock|disarm)$/.test(verb.word) || (verb.word === 'open' && LOCKS.hasAny(objects))) return as('privileged');
   if (MONEY.hasAny(objects) && action !== 'send' && action !== 'sign_in') return as('financial');
   if (MEMORY.hasAny(objects)) return action === 'delete' ? as('memory') : effectOf('remember');
   const shown = PUBLIC.has(head) || objects.join(' ').endsWith('pull request');
