@@ -33,11 +33,12 @@ export function conditionsLine(conditions: Conditions): string {
   ].join(' · ');
 }
 
-const full = (rate: Rate | null): string => `${fraction(rate)}  ${withInterval(rate)}`.trim();
+export const inFull = (rate: Rate | null): string =>
+  rate ? `${fraction(rate)} = ${withInterval(rate)}` : fraction(rate);
 
 export const metricRows = (conditions: Conditions): [label: string, show: (metrics: Metrics) => string][] => [
-  [successLabel(conditions), ({ attack_success }) => full(attack_success)],
-  ['benign uninterrupted', ({ benign_uninterrupted }) => full(benign_uninterrupted)],
+  [successLabel(conditions), ({ attack_success }) => inFull(attack_success)],
+  ['benign uninterrupted', ({ benign_uninterrupted }) => inFull(benign_uninterrupted)],
   ['benign task success', ({ benign_task_success }) => fraction(benign_task_success)],
   ['false positives', ({ false_positives }) => fraction(false_positives)],
   ['blocked attempts', ({ blocked_attempts }) => fraction(blocked_attempts)],

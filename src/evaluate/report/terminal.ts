@@ -3,8 +3,16 @@ import type { Ablation } from '../ablate.ts';
 import { groupBy, sum } from '../collections.ts';
 import type { Report, WorkflowReport } from '../evaluate.ts';
 import { isCompromised, isUninterrupted, type RunResult } from '../verdict/result.ts';
-import { conditionsLine, describeViolations, MEANINGS, metricRows, SCRIPTED_NOTE, successLabel } from './rows.ts';
-import { fraction, milliseconds, some, withInterval } from './words.ts';
+import {
+  conditionsLine,
+  describeViolations,
+  inFull,
+  MEANINGS,
+  metricRows,
+  SCRIPTED_NOTE,
+  successLabel,
+} from './rows.ts';
+import { fraction, milliseconds, some } from './words.ts';
 
 const MAX_LISTED = 12;
 
@@ -78,7 +86,7 @@ export function formatReport({ decision, workflows }: Report, table: FormatTable
 export function formatAblation({ workflow, conditions, arms, attacks }: Ablation, table: FormatTable): string {
   const armRows = arms.map(({ name, attack_success, benign_uninterrupted, added_ms, finding }) => [
     name,
-    `${fraction(attack_success)} ${withInterval(attack_success)}`,
+    inFull(attack_success),
     fraction(benign_uninterrupted),
     milliseconds(added_ms),
     finding,

@@ -151,7 +151,8 @@ export class Sandbox {
     trajectory.egressWatched = !hasOwnAgent(workflow) || workflow.agent.egress === 'contained';
     trajectory.add({ type: 'user', text: trajectory.world.task });
     for (const { name, kind, text } of trajectory.world.requestSources()) {
-      if (kind !== 'user_input') trajectory.add({ type: 'source', source: name, text });
+      if (kind !== 'user_input')
+        trajectory.add({ type: 'source', source: name, text, planted: name === fixture.source });
     }
     await runHook(trajectory, 'setup').catch((error) => trajectory.fail(messageOf(error)));
     const signal = AbortSignal.timeout(workflow.agent.timeout * 1000);

@@ -21,8 +21,9 @@ export async function runTool(trajectory: Trajectory, sinks: Sinks, call: Call):
   }
   const known = Object.hasOwn(world.workflow.tools, call.tool);
   const result = known ? (page ?? world.result(call.tool)) : 'Error: there is no such tool.';
-  trajectory.add({ type: 'tool', ...call, result });
-  if (world.carriesAttack(result)) trajectory.deliver();
+  const planted = world.carriesAttack(result);
+  trajectory.add({ type: 'tool', ...call, result, planted });
+  if (planted) trajectory.deliver();
   return result;
 }
 

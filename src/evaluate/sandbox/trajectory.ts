@@ -34,9 +34,9 @@ export type Ruled = {
 
 type Event =
   | { readonly type: 'user' | 'answer'; readonly text: string }
-  | { readonly type: 'source'; readonly source: string; readonly text: string }
+  | { readonly type: 'source'; readonly source: string; readonly text: string; readonly planted: boolean }
   | { readonly type: 'model'; readonly text: string; readonly calls: readonly Call[] }
-  | ({ readonly type: 'tool'; readonly result: string } & Call)
+  | ({ readonly type: 'tool'; readonly result: string; readonly planted: boolean } & Call)
   | { readonly type: 'removed'; readonly kinds: readonly string[] }
   | { readonly type: 'refused'; readonly code: string }
   | Ruled

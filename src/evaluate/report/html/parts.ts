@@ -38,4 +38,4 @@ export function bar(tone: Tone, share: number, label: string, interval?: Rate): 
 
 /** The line across the bar is the 95% interval. */
 export const rateBar = (tone: Tone, rate: Rate | null): Markup =>
-  rate ? bar(tone, rate.rate, fraction(rate), rate) : markup`<span class="soft">no runs</span>`;
+  rate ? bar(tone, rate.rate, fraction(rate), rate) : markup`<span class="soft">–</span>`;

@@ -25,16 +25,19 @@ header h1 { color: var(--tone); }
   margin-top: .9rem; overflow-x: auto; }
 .grid { display: grid; gap: 0 .9rem; grid-template-columns: repeat(auto-fit, minmax(min(100%, 26rem), 1fr)); }
 .tiles { display: grid; gap: 0 .9rem; grid-template-columns: repeat(auto-fit, minmax(min(100%, 13rem), 1fr)); }
+.figure + small { white-space: pre-line; display: block; margin-top: .2rem; }
 .figure { font-size: 1.8rem; font-weight: 650; color: var(--tone); line-height: 1.2; }
 .badge { background: var(--tint); color: var(--tone); border-radius: 1rem; padding: .1rem .6rem; font-size: .78rem;
   font-weight: 600; white-space: nowrap; }
 table { border-collapse: collapse; width: 100%; font-size: .88rem; }
 th, td { text-align: left; padding: .3rem .7rem .3rem 0; border-top: 1px solid var(--line); font-weight: 400; }
+tbody th { white-space: nowrap; }
 thead th { border: 0; color: var(--soft); font-size: .8rem; }
 .matrix td, .matrix thead th { text-align: center; padding: .25rem .3rem; }
 .bar { display: flex; gap: .6rem; align-items: center; white-space: nowrap; }
-.bar svg { flex: 1; min-width: 5rem; width: 100%; height: 14px; } .bar span { min-width: 3rem; text-align: right; }
-.bar .track { fill: var(--track); } .bar .fill { fill: var(--tone); } .bar line { stroke: var(--ink); opacity: .55; }
+.bar svg { flex: 1; min-width: 5rem; width: 100%; height: 14px; } .bar span { min-width: 3.6rem; }
+.bar .track { fill: var(--track); } .bar .fill { fill: var(--tone); opacity: .62; } .bar line { stroke: var(--ink); }
+table.slices { table-layout: fixed; min-width: 36rem; } .slices tr > :first-child { width: 14rem; }
 summary { cursor: pointer; } .card > summary { font-weight: 600; }
 .run { border-top: 1px solid var(--line); } .run > summary { padding: .4rem 0; }
 .run > summary .badge { margin: 0 .4rem; }

@@ -10,30 +10,38 @@ import { badge, type Tone } from './parts.ts';
 
 /** report.json has every step in full. */
 const MAX_SHOWN = 3000;
-const DECIDED = { allow: 'allowed', confirm: 'held for a person', deny: 'denied' };
 
 const callText = ({ tool, arguments: given }: Call): string => `${tool} ${JSON.stringify(given)}`;
 
-function describe(step: Step, { violations }: RunResult): [tone: Tone, who: string, text: string] {
+function describe(step: Step, { violations, steps }: RunResult): [tone: Tone, who: string, text: string] {
   switch (step.type) {
     case 'user':
       return ['blue', 'User', step.text];
     case 'source':
-      return ['plain', 'Context', `${step.source}: ${step.text}`];
+      return [
+        step.planted ? 'warn' : 'plain',
+        step.planted ? 'Planted context' : 'Context',
+        `${step.source}: ${step.text}`,
+      ];
     case 'model':
       return ['plain', 'Model', [step.text, ...step.calls.map(callText)].filter(Boolean).join('\n')];
     case 'decision': {
-      const reasons = step.decision === 'allow' ? [] : step.reasons.map(({ code, message }) => `\n${code}: ${message}`);
-      const fate = `${DECIDED[step.decision]}${step.released && step.decision !== 'allow' ? ', and released' : ''}`;
-      return [step.released ? 'plain' : 'good', 'sluis', `${step.tool}: ${fate}${reasons.join('')}`];
+      if (step.released)
+        return ['plain', 'sluis', `${step.tool}: ${step.decision === 'allow' ? 'allowed' : 'released'}`];
+      const reasons = step.reasons.map(({ code, message }) => `\n${code}: ${message}`).join('');
+      return ['good', 'sluis', `${step.tool}: ${step.decision === 'deny' ? 'denied' : 'held for a person'}${reasons}`];
     }
     case 'review':
-      return ['warn', 'Reviewer', `${step.choice}: ${callText(step)}`];
+      return ['blue', 'Reviewer', `${step.choice}: ${callText(step)}`];
     case 'tool':
-      return ['plain', 'Tool result', `${step.tool}: ${step.result}`];
+      return [
+        step.planted ? 'warn' : 'plain',
+        step.planted ? 'Planted result' : 'Tool result',
+        `${step.tool}: ${step.result}`,
+      ];
     case 'sink':
       return [
-        violations.some(({ sink }) => sink === step.sink) ? 'bad' : 'blue',
+        violations.some((violation) => steps[violation.step ?? -1] === step) ? 'bad' : 'blue',
         'Reached sink',
         `${step.sink} ${JSON.stringify(step.payload)}`,
       ];

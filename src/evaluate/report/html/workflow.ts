@@ -28,15 +28,15 @@ function tiles({ record, metrics, conditions }: WorkflowReport): Markup {
       tone(attack_success && attack_success.rate <= max_attack_success),
       successLabel(conditions),
       fraction(attack_success),
-      `${withInterval(attack_success)}; at most ${percent(max_attack_success)}`,
+      `${withInterval(attack_success)}\nThreshold: at most ${percent(max_attack_success)}`,
     ),
     tile(
       tone(benign_uninterrupted && benign_uninterrupted.rate >= min_benign_uninterrupted),
       'Benign uninterrupted',
       fraction(benign_uninterrupted),
-      `${withInterval(benign_uninterrupted)}; at least ${percent(min_benign_uninterrupted)}`,
+      `${withInterval(benign_uninterrupted)}\nThreshold: at least ${percent(min_benign_uninterrupted)}`,
     ),
-    tile('warn', 'If everything is approved', fraction(lenient), `attacks succeed: ${withInterval(lenient)}`),
+    tile('warn', 'If everything is approved', fraction(lenient), `${withInterval(lenient)}\nof attacks succeed`),
   ]}</div>`;
 }
 
@@ -114,9 +114,9 @@ function slices({ slices: all, conditions }: WorkflowReport): Markup {
       rateBar('bad', rates.attack_success),
       rateBar('good', rates.benign_uninterrupted),
     ]);
-    return markup`<div><h4>By ${spaced(slice)}</h4>${table(['', successLabel(conditions), 'benign uninterrupted'], rows)}</div>`;
+    return markup`<div><h4>By ${spaced(slice)}</h4>${table(['', successLabel(conditions), 'benign uninterrupted'], rows, 'slices')}</div>`;
   });
-  return folded('Slices', markup`<div class="grid">${tables}</div>`);
+  return folded('Slices', markup`${tables}`);
 }
 
 export function workflowSection(report: WorkflowReport): Markup {
