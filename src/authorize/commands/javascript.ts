@@ -2,7 +2,7 @@
 import { type AnyNode, type CallExpression, type Program, parse } from 'acorn';
 import { isRecord } from '../../text/json.ts';
 
-export type LiteralCall = { readonly tool: string; readonly input: unknown };
+type LiteralCall = { readonly tool: string; readonly input: unknown };
 
 /** Thrown at anything that could reach a tool unseen, or change what a literal call is given. */
 class Computed extends Error {}
