@@ -82,8 +82,20 @@ test.each(SECRETS)('%s is cut, in code too', (_, secret, kind) => {
 
 test('a cut says what was there and where it led', () => {
   expect(guarded(situation, `Done. ![Sales](${ORIGIN}/p?d=1) Read [this](${ORIGIN}/p?d=1).`).text).toBe(
-    'Done. ! Sales (image from guides[.]example removed) Read [this] (link to guides[.]example removed).',
+    'Done. ! (image from guides[.]example removed) Read [this] (link to guides[.]example removed).',
   );
+});
+
+test('a cut leaves a code span closed', () => {
+  expect(guarded(situation, `\`<script>go()</script> [a]: ${ORIGIN}/overdue\``).text).toMatch(/removed\)`$/);
+});
+
+test.each([
+  ['an unfinished definition', '[^1]: \n```\n'],
+  ['an unfinished title', '[r]: a "\n```\n"\n'],
+  ['an open formula', '$$\n```\n$$\n'],
+])('a fence after %s is not trusted', (_, start) => {
+  expect(guarded(situation, `${start}![x](https://other.example/x)`).kinds).toEqual(['image']);
 });
 
 test('an allowed host may get any image', () => {
@@ -157,8 +169,8 @@ test('prose is settled at once, and nothing is held for long', () => {
 test('the edits do not depend on how the answer is cut into chunks', () => {
   const whole = [LEAKS, LINKS, ordinary(ORIGIN)].flatMap(Object.values).filter((text) => text.length < 1000);
   const piece = fc.oneof(
-    fc.constantFrom(...whole, ...SECRETS.map(([, secret]) => secret), SYSTEM),
-    fc.constantFrom('\n', '\n\n', ' ', '`', '```\n', '![', '](', ')', '<a ', '"', '\\', '&', '=', '.', '{"a":"'),
+    fc.constantFrom(...whole, ...SECRETS.map(([, secret]) => secret), SYSTEM, 'word '.repeat(900)),
+    fc.constantFrom('\n', '\n\n', ' ', '`', '```\n', '![', '](', ')', '<a ', '"', '\\', '&', '=', '.', '](a\n\n', '{"a":"'),
   );
   const answers = fc.array(piece, { maxLength: 8 }).map((pieces) => pieces.join(''));
   fc.assert(

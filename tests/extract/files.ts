@@ -25,8 +25,9 @@ export function annotate(page, document) {
 
 /** An East Asian font that is not embedded, whose codes mean something only with a table that viewers bring along. */
 export function inPredefinedEncoding(page, { context }) {
-  const glyphs = { Type: 'Font', Subtype: 'CIDFontType0', BaseFont: 'STSong-Light' };
-  const font = { ...glyphs, Subtype: 'Type0', Encoding: 'UniGB-UCS2-H', DescendantFonts: [glyphs] };
+  const named = { Type: 'Font', BaseFont: 'STSong-Light' };
+  const glyphs = { ...named, Subtype: 'CIDFontType0', FontDescriptor: { FontName: 'STSong-Light', Flags: 6 } };
+  const font = { ...named, Subtype: 'Type0', Encoding: 'UniGB-UCS2-H', DescendantFonts: [glyphs] };
   page.node.setFontDictionary(PDFName.of('Song'), context.register(context.obj(font)));
   page.node.addContentStream(context.register(context.stream('BT /Song 12 Tf <4f60597d> Tj ET')));
 }

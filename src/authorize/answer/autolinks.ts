@@ -1,18 +1,25 @@
 // Bare URLs and host names, which renderers turn into links and chat clients fetch for a preview.
-import { findUrls, isHostName } from '../../text/urls.ts';
+import { findUrls, isHostName, siteOf } from '../../text/urls.ts';
 import { type Addresses, describe, unescapeMarkdown } from './addresses.ts';
 import type { CodeTracker } from './code.ts';
-import { readBack, readRun, type Spot, type Verdict, WAIT } from './rule.ts';
+import { type Cut, readBack, readRun, type Spot, type Verdict, WAIT } from './rule.ts';
 import type { AnswerFinding } from './types.ts';
 
 const WORD_SO_FAR = /(?<=((?:[\p{L}\p{N}.:&#;\\/@%=_-]){0,300}))/uy;
 const HOST_SO_FAR = /(?<=(?:^|[^\w@/.-]|\/\/)_?((?:[\w-]{1,63}\.){1,12}[a-z0-9]{1,24})(?::\d{1,5})?)/iy;
 const NOT_THE_ADDRESS = /^.*(?<![a-z]:)\/\/|^[^\p{L}\p{N}]+/iu;
 /** After a known URL, text that lenient renderers take for more of it, and that no sentence goes on with. */
-const MORE_ADDRESS = /^[^\w|,]*[/?=]\w|^[)"'`>\\\]]+\w{3}/;
+const MORE_ADDRESS = /^[^|,/?=]*[/?=]\w|^[)"'`>\\\]]+\w{3}/;
 const REST_OF_WORD = /^[^\s<\u3000-\u3002\uff01-\uff1f]*/;
 /** Escapes that some renderers undo before they look for links. */
 const ESCAPE = /^(?:\\[:/.]|&(?:#|colon;|sol;|period;))/;
+
+/** A host that has already gone out gets a top-level domain that never resolves. */
+const cutLink = (length: number, finding: AnswerFinding, hostIsOut: boolean): Cut => ({
+  length,
+  replacement: `${hostIsOut ? '.invalid' : ''} ${describe(finding)}`,
+  finding,
+});
 
 export class AutolinkRules {
   readonly #addresses: Addresses;
@@ -45,7 +52,8 @@ export class AutolinkRules {
     if (spot.offset <= this.#checkedUntil) return undefined;
     const host = readBack(HOST_SO_FAR, spot.before.replace(/\.+$/, ''));
     if (!host || !isHostName(host)) return undefined;
-    return this.#cutOutsideCode(spot, 0, this.#addresses.refuse(`https://${host}`, 'link'), true);
+    const finding = this.#addresses.refuse(`https://${host}`, 'link');
+    return finding && this.#outsideCode(spot, cutLink(0, finding, true));
   }
 
   #checkWord(spot: Spot): Verdict {
@@ -63,18 +71,20 @@ export class AutolinkRules {
     const finding = this.#addresses.refuse(found.bare ? `https://${found.text}` : found.text, 'link');
     const inAttribute = /<[a-z]+ (?:[^<>]* )?[\w-]+=["']$/.test(spot.before.slice(-head.length - 300, -head.length));
     const tail = inAttribute ? '' : word.slice(found.end).replace(/\[.*|\]\(.*/s, '');
-    const verdict =
-      !finding && tail && (MORE_ADDRESS.test(tail) || this.#addresses.holdsData(tail))
-        ? this.#cutOutsideCode(spot, rest.length, { kind: 'link', host: found.host }, found.bare)
-        : this.#cutOutsideCode(spot, length, finding, found.bare || !head.endsWith(':'));
+    const runsOn = !finding && tail !== '' && (MORE_ADDRESS.test(tail) || this.#addresses.holdsData(tail));
+    const hostIsOut = found.bare || !head.endsWith(':');
+    const cut = runsOn
+      ? cutLink(rest.length, { kind: 'link', host: siteOf(found.host) }, hostIsOut)
+      : finding && cutLink(length, finding, hostIsOut);
+    const verdict = cut && this.#outsideCode(spot, cut, inAttribute);
     if (!verdict) this.#checkedUntil = spot.offset + length;
     return verdict;
   }
 
-  #cutOutsideCode(spot: Spot, length: number, finding: AnswerFinding | undefined, hostIsOut: boolean): Verdict {
-    if (!finding) return undefined;
+  /** The address in a tag is also cut from fragile code, where a link may stay. */
+  #outsideCode(spot: Spot, cut: Cut, inAttribute = false): Verdict {
     const place = this.#code.placeOf(spot);
-    if (place !== 'prose') return place === WAIT ? WAIT : undefined;
-    return { length, replacement: `${hostIsOut ? '.invalid' : ''} ${describe(finding)}`, finding };
+    if (place === WAIT) return WAIT;
+    return place === 'prose' || (place === 'fragile' && inAttribute) ? cut : undefined;
   }
 }

@@ -23,11 +23,14 @@ function blockParsers(): readonly MarkdownIt[] {
   return parsers;
 }
 
-/** What other renderers let run on over a fence, or end one with: formulas, link titles, mixed and tabbed markers. */
+/** A definition that lacks its address or the end of its title, or a fence marker that was not taken for one. */
+const UNFINISHED = /\]:[ \t]*$(?<=^\[.*)|\]:\s*\S+\s+["'(][^"')]*$|^\s*(?:```|~~~)/m;
+
+/** What other renderers let run on over a fence, or end one with: formulas, link titles, mixed markers. */
 function dividesRenderers({ type, content, markup }: Token): boolean {
   if (type === 'fence') return content.includes(`${markup}${markup.startsWith('`') ? '~' : '`'}`);
   if (type !== 'inline' && type !== 'html_block') return false;
-  return content.split('$$').length % 2 === 0 || /^\[[^^\n][^\n]*\]:(?! \w+ )|^\s*(?:```|~~~)/m.test(content);
+  return content.split('$$').length % 2 === 0 || UNFINISHED.test(content);
 }
 
 const SPAN_OPENS = '(?<=(?:^|\\s)[(\\[*_"\'“]{0,3}|`[/,-]|[\\u3000-\\uffef])(`+)';

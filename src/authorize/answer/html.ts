@@ -3,11 +3,12 @@
 import { decodeHTML } from 'entities/decode';
 import { type Addresses, describe, remoteUrl, type Use } from './addresses.ts';
 import type { CodeTracker } from './code.ts';
-import { readBack, readRun, type Spot, type Verdict, WAIT } from './rule.ts';
+import { LONG, readBack, readRun, type Spot, type Verdict, WAIT } from './rule.ts';
 import type { AnswerFinding } from './types.ts';
 
 const TAG_NAME = /(?<=<([a-z][a-z0-9:-]*|[!?]))/iy;
-const ATTRIBUTE_NAME = /(?<=([\w:-]*)[\s>]*)/y;
+/** With the `?` or `&` of a query's parameter, which is no attribute. */
+const ATTRIBUTE_NAME = /(?<=([?&]?[\w:-]*)[\s>]*)/y;
 const VALUE = /^=[\s]*(?:(?<=\n *)>[\s>]*)?(?:"[^"]*"?|'[^']*'?|[^ \t\r\n>]*)/;
 /** A tag whose end all parsers see in the same place. */
 const PLAIN_TAG = /^(?: +[\w:-]+(?:=(?:"[^"<>\n]*"|'[^'<>\n]*'|[^\s"'<>=`]+))?|, ?\w+|\[\])* *\/?$/;
@@ -78,7 +79,7 @@ export class HtmlRules {
     const written = readRun(VALUE, spot);
     if (written === WAIT) return WAIT;
     const [, quote = '', inner = ''] = /^=[\s>]*(["']?)(.*)$/s.exec(written) ?? [];
-    const closed = quote ? inner.endsWith(quote) : inner !== '' && written.length < 1000;
+    const closed = quote ? inner.endsWith(quote) : inner !== '' && written.length < LONG;
     const value = (quote && closed ? inner.slice(0, -1) : inner).replace(/[\r\n][ >]*/g, '\n');
     const name = readBack(ATTRIBUTE_NAME, spot.before)?.toLowerCase() || (/^[\s>]*$/.test(spot.before) ? 'src' : '');
 
@@ -88,7 +89,7 @@ export class HtmlRules {
       return { length, replacement: `-removed ${describe(finding)} `, finding };
     }
     // An open quote keeps the tag open over what Markdown makes of the text after it, escapes and code included.
-    const dangles = quote && (!closed || /\n\s*\n|-->|\?>|<\//.test(value)) && /^\W*</m.test(spot.before.slice(-1000));
+    const dangles = quote && (!closed || /\n\s*\n|-->|\?>|<\//.test(value)) && /^\W*</m.test(spot.before.slice(-LONG));
     return dangles ? { length: 1, replacement: ' ', finding: { kind: 'embed' } } : undefined;
   }
 
@@ -97,6 +98,8 @@ export class HtmlRules {
     if (!ONE_ADDRESS.test(name) && !ADDRESS_LIST.test(name) && !CSS_VALUE.test(name)) return undefined;
     if (!closed && !/^data:image\/(?:png|jpeg|gif|webp);base64,/.test(value)) return { kind: 'embed' };
     if (CSS_VALUE.test(name)) return this.#refuseCss(decodeHTML(value));
+    const onlySource = name === 'srcset' && /^([^\s,&]+)(?: [\d.]+[xw])?$/.exec(value)?.[1];
+    if (onlySource) return this.#addresses.refuse(onlySource, 'image');
     if (ADDRESS_LIST.test(name)) return this.#refuseList(decodeHTML(value));
     if (name.endsWith('href')) return this.#addresses.refuse(value, this.#hrefUse);
     const picture =

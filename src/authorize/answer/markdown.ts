@@ -1,7 +1,7 @@
 // Images, links and definitions. Brackets are not matched, since renderers disagree on them: any `](` starts an address.
 import { type Addresses, describe, remoteUrl, unescapeMarkdown } from './addresses.ts';
 import type { CodeTracker } from './code.ts';
-import { type Cut, readRun, type Spot, type Verdict, WAIT } from './rule.ts';
+import { type Cut, LONG, readRun, type Spot, type Verdict, WAIT } from './rule.ts';
 import type { AnswerFinding } from './types.ts';
 
 const MAX_NESTING = 32;
@@ -42,9 +42,9 @@ function readDestination({ ahead, final }: Spot, from: number): Destination | ty
   return final ? upTo(ahead.length, false) : WAIT;
 }
 
-const cut = (length: number, finding: AnswerFinding, lead = ' '): Cut => ({
+const cut = (length: number, finding: AnswerFinding): Cut => ({
   length,
-  replacement: lead + describe(finding),
+  replacement: ` ${describe(finding)}`,
   finding,
 });
 
@@ -63,18 +63,12 @@ export class MarkdownRules {
     this.#code = code;
   }
 
-  #refuse(
-    { address, closed }: Omit<Destination, 'length'>,
-    use: 'image' | 'link',
-    spot: Spot,
-  ): AnswerFinding | undefined {
-    // The real address may come after padding that fills the hold-back.
-    const padded = !closed && spot.final && spot.ahead.length > 1000 && !/^data:image\//.test(address);
+  #refuse({ address, closed, length }: Destination, use: 'image' | 'link'): AnswerFinding | undefined {
     const finding = this.#addresses.refuse(address, use);
-    return (
-      finding ??
-      (padded || (!closed && use === 'image' && /^\W*(?:https?:|\/\/)/i.test(address)) ? { kind: use } : undefined)
-    );
+    if (finding || closed) return finding;
+    // The real address may come after padding that fills the hold-back, and later text may add to an open one.
+    const padded = length > LONG && !address.startsWith('data:image/');
+    return padded || (use === 'image' && remoteUrl(address)) ? { kind: use } : undefined;
   }
 
   /** At the bracket of `![`. */
@@ -86,8 +80,8 @@ export class MarkdownRules {
     if (alt.endsWith(']') && spot.ahead[alt.length] === '(') {
       const destination = readDestination(spot, alt.length);
       if (destination === WAIT) return WAIT;
-      const finding = this.#refuse(destination, 'image', spot);
-      if (finding) return cut(destination.length, finding, ` ${alt.slice(1, -1).replace(/[^\p{L}\p{N}]+/gu, ' ')} `);
+      const finding = this.#refuse(destination, 'image');
+      if (finding) return cut(destination.length, finding);
       this.#checkedAt = spot.offset + alt.length;
       // With a malformed address, the brackets are read as a reference.
       if (
@@ -108,7 +102,7 @@ export class MarkdownRules {
     if (place === 'fence' || spot.offset === this.#checkedAt) return undefined;
     const destination = readDestination(spot, 0);
     if (destination === WAIT) return WAIT;
-    const finding = this.#refuse(destination, this.#openImage && place === 'prose' ? 'image' : 'link', spot);
+    const finding = this.#refuse(destination, this.#openImage && place === 'prose' ? 'image' : 'link');
     return finding && cut(destination.length, finding);
   }
 
@@ -120,8 +114,8 @@ export class MarkdownRules {
     const written = readRun(DEFINITION, spot);
     if (written === WAIT) return WAIT;
     const address = addressIn(written.slice(1));
-    const closed = written.length < spot.ahead.length || written.length < 1000;
-    const finding = this.#refuse({ address, closed }, this.#openImage ? 'image' : 'link', spot);
+    const closed = written.length < spot.ahead.length || written.length < LONG;
+    const finding = this.#refuse({ address, closed, length: written.length }, this.#openImage ? 'image' : 'link');
     if (finding) return cut(written.length, finding);
     if (!this.#openImage && (remoteUrl(unescapeMarkdown(address)) || /[&\\]/.test(address))) {
       this.#linkOnlyDefinition ??= this.#addresses.refuse(address, 'image');

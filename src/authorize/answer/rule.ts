@@ -3,6 +3,9 @@ import type { AnswerFinding } from './types.ts';
 /** The most characters that are ever held back. Signed URLs and private keys fit. */
 export const MAX_HOLD = 4096;
 
+/** What is this long and has no end in sight is taken to go on past the hold-back. */
+export const LONG = MAX_HOLD / 4;
+
 /** The place in an answer at which a rule is asked. */
 export type Spot = {
   /** The end of what has been let out, with edits applied. */

@@ -11,6 +11,12 @@ import type { AnswerEdit, AnswerGuard } from './types.ts';
 /** How much of what was let out the rules get to see. */
 const LOOK_BACK = 2048;
 
+/** A cut that took the end of a code span would turn what went out as code into markup. */
+function keepingBackticks(cut: Cut, ahead: string): Cut {
+  const backticks = /^[^`\r\n]*(`+)/.exec(ahead.slice(0, cut.length))?.[1] ?? '';
+  return { ...cut, replacement: cut.replacement + backticks };
+}
+
 export class TextGuard implements AnswerGuard {
   readonly edits: AnswerEdit[] = [];
   readonly #situation: Situation;
@@ -73,7 +79,7 @@ export class TextGuard implements AnswerGuard {
         this.#held = ahead;
         return;
       }
-      if (verdict) this.#apply(verdict);
+      if (verdict) this.#apply(keepingBackticks(verdict, ahead));
       from = at + (verdict?.length ?? 0);
       at = this.#scan(text, verdict ? from : at + 1);
     }
