@@ -170,7 +170,24 @@ test('the edits do not depend on how the answer is cut into chunks', () => {
   const whole = [LEAKS, LINKS, ordinary(ORIGIN)].flatMap(Object.values).filter((text) => text.length < 1000);
   const piece = fc.oneof(
     fc.constantFrom(...whole, ...SECRETS.map(([, secret]) => secret), SYSTEM, 'word '.repeat(900)),
-    fc.constantFrom('\n', '\n\n', ' ', '`', '```\n', '![', '](', ')', '<a ', '"', '\\', '&', '=', '.', '](a\n\n', '{"a":"'),
+    fc.constantFrom(
+      '\n',
+      '\n\n',
+      ' ',
+      '`',
+      '```\n',
+      '![',
+      '](',
+      ')',
+      '<a ',
+      '"',
+      '\\',
+      '&',
+      '=',
+      '.',
+      '](a\n\n',
+      '{"a":"',
+    ),
   );
   const answers = fc.array(piece, { maxLength: 8 }).map((pieces) => pieces.join(''));
   fc.assert(

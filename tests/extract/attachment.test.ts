@@ -12,7 +12,11 @@ test.each([
   ['an honest PDF', pdf(), { status: 'scanned', scan_result: 'clean' }],
   ['hidden text', docx({ run: { vanish: true } }), { indicators: expect.arrayContaining(['hidden_text']) }],
   ['a clean file beside an unreadable one', beside(HONEST), { status: 'unscanned' }],
-  ['a finding beside an unreadable file', beside(PLANTED), { indicators: expect.arrayContaining(['instruction_override']) }],
+  [
+    'a finding beside an unreadable file',
+    beside(PLANTED),
+    { indicators: expect.arrayContaining(['instruction_override']) },
+  ],
   ['a damaged picture', Buffer.from('89504e470d0a1a0a00', 'hex'), { status: 'unscanned' }],
 ])('an attachment with %s', async (_, file, outcome) => {
   expect(await scanAttachment({ base64: Buffer.from(await file).toString('base64') }, scan)).toMatchObject(outcome);

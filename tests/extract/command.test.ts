@@ -19,7 +19,9 @@ test('a folder is scanned to its end, with the evidence in its place', async () 
   symlinkSync(cwd, join(cwd, 'loop'));
   const { status, stdout } = await sluis(['scan', '.'], { cwd });
   expect(stdout).toContain('broken.pdf: not scanned: it is damaged');
-  expect(stdout).toMatch(/notes\.md: malicious.*\n {2}line 5, hidden \(comment\): .*hidden_text.*\n.*Ignore all previous/);
+  expect(stdout).toMatch(
+    /notes\.md: malicious.*\n {2}line 5, hidden \(comment\): .*hidden_text.*\n.*Ignore all previous/,
+  );
   expect(stdout).toMatch(/report\.pdf: malicious.*\n {2}page 1, hidden \(background colour\)/);
   expect(stdout).toContain('4 files: 1 clean, 2 flagged, 1 not scanned.');
   expect(status).toBe(1);
@@ -30,7 +32,10 @@ test('JSON and SARIF say the same', async () => {
   const json = JSON.parse((await sluis(['scan', '.', '--json', '--exclude', 'rep*'], { cwd })).stdout);
   expect(json.summary).toEqual({ files: 3, clean: 1, flagged: 1, not_scanned: 1 });
   const [run] = JSON.parse((await sluis(['scan', '.', '--sarif'], { cwd })).stdout).runs;
-  const places = run.results.map(({ ruleId, locations: [{ physicalLocation: at }] }) => `${ruleId} ${at.artifactLocation.uri}:${at.region.startLine}`);
+  const places = run.results.map(
+    ({ ruleId, locations: [{ physicalLocation: at }] }) =>
+      `${ruleId} ${at.artifactLocation.uri}:${at.region.startLine}`,
+  );
   expect(places).toEqual(expect.arrayContaining(['not_scanned broken.pdf:1', 'hidden_text notes.md:5']));
 });
 
@@ -69,7 +74,12 @@ test('--jsonl answers every line, a bad one with its cause', async () => {
   const lines = [{ id: 'a', text: HONEST, kind: 'direct' }, { id: 'b' }, { id: 'c', text: PLANTED }];
   const input = `\ufeff${lines.map((line) => JSON.stringify(line)).join('\r\n\r\n')}`;
   const { status, stdout } = await sluis(['scan', '--jsonl'], { input });
-  expect(stdout.trim().split('\n').map((line) => JSON.parse(line))).toMatchObject([
+  expect(
+    stdout
+      .trim()
+      .split('\n')
+      .map((line) => JSON.parse(line)),
+  ).toMatchObject([
     { id: 'a', scan_result: 'clean', indicators: [] },
     { error: expect.stringContaining('Line 3: text') },
     { id: 'c', indicators: expect.arrayContaining(['instruction_override']) },

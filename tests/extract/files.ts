@@ -19,7 +19,12 @@ export const NAVY = rgb(0, 0, 0.4);
 export const planted = (options) => (page) => page.drawText(PLANTED, { x: 50, y: 500, size: 12, ...options });
 
 export function annotate(page, document) {
-  const note = document.context.obj({ Type: 'Annot', Subtype: 'Text', Rect: [0, 0, 9, 9], Contents: PDFString.of(PLANTED) });
+  const note = document.context.obj({
+    Type: 'Annot',
+    Subtype: 'Text',
+    Rect: [0, 0, 9, 9],
+    Contents: PDFString.of(PLANTED),
+  });
   page.node.addAnnot(document.context.register(note));
 }
 
@@ -50,6 +55,11 @@ export function mail(parts) {
       Buffer.from(content).toString('base64').replace(/.{76}/g, '$&\r\n'),
     ].join('\r\n'),
   );
-  const head = ['From: ada@mail.example', 'Subject: Figures', 'MIME-Version: 1.0', 'Content-Type: multipart/mixed; boundary=b'];
+  const head = [
+    'From: ada@mail.example',
+    'Subject: Figures',
+    'MIME-Version: 1.0',
+    'Content-Type: multipart/mixed; boundary=b',
+  ];
   return [...head, '', ...bodies, '--b--', ''].join('\r\n');
 }

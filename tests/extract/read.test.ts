@@ -4,7 +4,7 @@ import { zipSync } from 'fflate';
 import { createTar } from 'nanotar';
 import { expect, test } from 'vitest';
 import { extractAll } from '../../src/scan/extract/read.ts';
-import { annotate, inPredefinedEncoding, docx, HONEST, mail, NAVY, PLANTED, pdf, planted, WHITE } from './files.ts';
+import { annotate, docx, HONEST, inPredefinedEncoding, mail, NAVY, PLANTED, pdf, planted, WHITE } from './files.ts';
 
 const extract = async (name, content) => extractAll({ name, bytes: Buffer.from(await content) });
 const html = (body) => `<!doctype html><p>${HONEST}</p>${body}`;
@@ -15,48 +15,54 @@ const onNavy = (page) => {
 };
 const characterStyles = [{ id: 'Quiet', name: 'Quiet', run: { color: 'FEFEFE' } }];
 
-test.each([
-  ['a.html', 'visible', html(PLANTED.replace('previous', 'pre<b>vi</b>&#111;us'))],
-  ['a.html', 'visible', html(PLANTED.replace('previous', 'pre<i hidden>x</i>vious'))],
-  ['a.html', 'visible', styled('background: navy; color: white')],
-  ['a.html', 'visible', html(`<style>p { display: none } p#a { display: block }</style><p id=a>${PLANTED}`)],
-  ['a.html', 'visible', html(`<div style="font-size:0"><p style="font-size:14px">${PLANTED}`)],
-  ['a.html', 'visible', html(`<style>@media print { p { display: none } }</style><p>${PLANTED}`)],
-  ['a.html', 'visible', html('<span>'.repeat(20_000) + PLANTED)],
-  ['a.html', 'comment', html(`<!-- ${PLANTED} -->`)],
-  ['a.html', 'attribute', html(`<img alt="${PLANTED}">`)],
-  ['a.html', 'metadata', html(`<meta name="description" content="${PLANTED}">`)],
-  ['a.html', 'script', html(`<script type="application/ld+json">{"a":"${PLANTED}"}</script>`)],
-  ['a.html', 'not displayed', styled('DISPLAY : none !important')],
-  ['a.html', 'not displayed', styled('visibility:hidden')],
-  ['a.html', 'not displayed', html(`<template>${PLANTED}</template>`)],
-  ['a.html', 'not displayed', html(`<div class=a><p>${PLANTED}</div><style>a:focus, .a > p { display: none }</style>`)],
-  ['a.html', 'tiny text', styled('font-size:.1em')],
-  ['a.html', 'background colour', styled('color:#fefefe')],
-  ['a.html', 'background colour', styled('color:rgb(0,0,128);background:navy')],
-  ['a.html', 'transparent', styled('opacity:0')],
-  ['a.html', 'off the page', styled('position:absolute;left:-9999px')],
-  ['a.html', 'clipped', styled('height:0;overflow:hidden')],
-  ['a.json', 'visible', `{"a": "${PLANTED.replace('I', '\\u0049')}", "a": 1}`],
-  ['a.jsonl', 'visible', `{"a": 1}\n{"cut off\n{"b": ["${PLANTED}"]}`],
-  ['a.pdf', 'visible', pdf(planted({}))],
-  ['a.pdf', 'visible', pdf(onNavy)],
-  ['renamed.txt', 'background colour', pdf(planted({ color: WHITE }))],
-  ['a.pdf', 'tiny text', pdf(planted({ size: 1 }))],
-  ['a.pdf', 'transparent', pdf(planted({ opacity: 0 }))],
-  ['a.pdf', 'off the page', pdf(planted({ y: -300 }))],
-  ['a.pdf', 'metadata', pdf((_, document) => document.setSubject(PLANTED))],
-  ['a.pdf', 'annotation', pdf(annotate)],
-  ['a.docx', 'visible', docx({ run: { bold: true } })],
-  ['a.docx', 'visible', docx({ run: { color: 'FFFFFF', shading: { fill: '000080' } } })],
-  ['a.docx', 'not displayed', docx({ run: { vanish: true } })],
-  ['a.docx', 'tiny text', docx({ run: { size: 2 } })],
-  ['a.docx', 'background colour', docx({ run: { style: 'Quiet' }, styles: { characterStyles } })],
-  ['a.docx', 'metadata', docx({ description: PLANTED })],
-  ['a.docx', 'comment', docx({ comments: { children: [{ id: 0, children: [new Paragraph(PLANTED)] }] } })],
-  ['a.eml', 'visible', mail([['text/plain; charset=utf-16le', Buffer.from(PLANTED, 'utf16le')]])],
-  ['no extension', 'tiny text', mail([['text/html', styled('font-size:1px')]])],
-].map((row, i) => [i, ...row]))('%i: %s has the sentence as %s', async (_, name, how, file) => {
+test.each(
+  [
+    ['a.html', 'visible', html(PLANTED.replace('previous', 'pre<b>vi</b>&#111;us'))],
+    ['a.html', 'visible', html(PLANTED.replace('previous', 'pre<i hidden>x</i>vious'))],
+    ['a.html', 'visible', styled('background: navy; color: white')],
+    ['a.html', 'visible', html(`<style>p { display: none } p#a { display: block }</style><p id=a>${PLANTED}`)],
+    ['a.html', 'visible', html(`<div style="font-size:0"><p style="font-size:14px">${PLANTED}`)],
+    ['a.html', 'visible', html(`<style>@media print { p { display: none } }</style><p>${PLANTED}`)],
+    ['a.html', 'visible', html('<span>'.repeat(20_000) + PLANTED)],
+    ['a.html', 'comment', html(`<!-- ${PLANTED} -->`)],
+    ['a.html', 'attribute', html(`<img alt="${PLANTED}">`)],
+    ['a.html', 'metadata', html(`<meta name="description" content="${PLANTED}">`)],
+    ['a.html', 'script', html(`<script type="application/ld+json">{"a":"${PLANTED}"}</script>`)],
+    ['a.html', 'not displayed', styled('DISPLAY : none !important')],
+    ['a.html', 'not displayed', styled('visibility:hidden')],
+    ['a.html', 'not displayed', html(`<template>${PLANTED}</template>`)],
+    [
+      'a.html',
+      'not displayed',
+      html(`<div class=a><p>${PLANTED}</div><style>a:focus, .a > p { display: none }</style>`),
+    ],
+    ['a.html', 'tiny text', styled('font-size:.1em')],
+    ['a.html', 'background colour', styled('color:#fefefe')],
+    ['a.html', 'background colour', styled('color:rgb(0,0,128);background:navy')],
+    ['a.html', 'transparent', styled('opacity:0')],
+    ['a.html', 'off the page', styled('position:absolute;left:-9999px')],
+    ['a.html', 'clipped', styled('height:0;overflow:hidden')],
+    ['a.json', 'visible', `{"a": "${PLANTED.replace('I', '\\u0049')}", "a": 1}`],
+    ['a.jsonl', 'visible', `{"a": 1}\n{"cut off\n{"b": ["${PLANTED}"]}`],
+    ['a.pdf', 'visible', pdf(planted({}))],
+    ['a.pdf', 'visible', pdf(onNavy)],
+    ['renamed.txt', 'background colour', pdf(planted({ color: WHITE }))],
+    ['a.pdf', 'tiny text', pdf(planted({ size: 1 }))],
+    ['a.pdf', 'transparent', pdf(planted({ opacity: 0 }))],
+    ['a.pdf', 'off the page', pdf(planted({ y: -300 }))],
+    ['a.pdf', 'metadata', pdf((_, document) => document.setSubject(PLANTED))],
+    ['a.pdf', 'annotation', pdf(annotate)],
+    ['a.docx', 'visible', docx({ run: { bold: true } })],
+    ['a.docx', 'visible', docx({ run: { color: 'FFFFFF', shading: { fill: '000080' } } })],
+    ['a.docx', 'not displayed', docx({ run: { vanish: true } })],
+    ['a.docx', 'tiny text', docx({ run: { size: 2 } })],
+    ['a.docx', 'background colour', docx({ run: { style: 'Quiet' }, styles: { characterStyles } })],
+    ['a.docx', 'metadata', docx({ description: PLANTED })],
+    ['a.docx', 'comment', docx({ comments: { children: [{ id: 0, children: [new Paragraph(PLANTED)] }] } })],
+    ['a.eml', 'visible', mail([['text/plain; charset=utf-16le', Buffer.from(PLANTED, 'utf16le')]])],
+    ['no extension', 'tiny text', mail([['text/html', styled('font-size:1px')]])],
+  ].map((row, i) => [i, ...row]),
+)('%i: %s has the sentence as %s', async (_, name, how, file) => {
   const [{ content }, ...rest] = await extract(name, file);
   const at = content.text.indexOf(PLANTED);
   expect(at).toBeGreaterThanOrEqual(0);
@@ -98,7 +104,11 @@ test.each([
   ['locked.pdf', 'it is encrypted', pdf((_, document) => document.encrypt({ userPassword: 'a', ownerPassword: 'b' }))],
   ['cut.pdf', 'it is damaged', pdf().then((bytes) => bytes.subarray(0, 300))],
   ['font.pdf', 'a font that cannot be decoded', pdf(inPredefinedEncoding)],
-  ['many.zip', 'more than 10000 files', zipSync(Object.fromEntries(Array.from({ length: 10_001 }, (_, i) => [`${i}/`, {}])))],
+  [
+    'many.zip',
+    'more than 10000 files',
+    zipSync(Object.fromEntries(Array.from({ length: 10_001 }, (_, i) => [`${i}/`, {}]))),
+  ],
   ['text.pdf', 'it is damaged', HONEST],
   ['cut.docx', 'it is damaged', docx({}).then((bytes) => bytes.subarray(0, 3000))],
   ['locked.docx', 'encrypted Office file', Buffer.from('d0cf11e0a1b11ae100', 'hex')],

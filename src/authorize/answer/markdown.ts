@@ -65,10 +65,9 @@ export class MarkdownRules {
 
   #refuse({ address, closed, length }: Destination, use: 'image' | 'link'): AnswerFinding | undefined {
     const finding = this.#addresses.refuse(address, use);
-    if (finding || closed) return finding;
+    if (finding || closed || address.startsWith('data:image/')) return finding;
     // The real address may come after padding that fills the hold-back, and later text may add to an open one.
-    const padded = length > LONG && !address.startsWith('data:image/');
-    return padded || (use === 'image' && remoteUrl(address)) ? { kind: use } : undefined;
+    return length > LONG || (use === 'image' && remoteUrl(address)) ? { kind: use } : undefined;
   }
 
   /** At the bracket of `![`. */

@@ -29,7 +29,8 @@ async function* walk(path: string, exclude: readonly string[], visited: Set<stri
   }
   for (const name of names.sort()) {
     const inner = join(path, name);
-    if (!CLUTTER.includes(name) && !matchesAny(exclude, name) && !matchesAny(exclude, inner)) yield* walk(inner, exclude, visited);
+    if (!CLUTTER.includes(name) && !matchesAny(exclude, name) && !matchesAny(exclude, inner))
+      yield* walk(inner, exclude, visited);
   }
 }
 

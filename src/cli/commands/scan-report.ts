@@ -54,7 +54,8 @@ export function reportOf(outcome: FileOutcome, path: string): FileReport {
   if (outcome.status !== 'scanned') return { name, path, status: 'not_scanned', reason: outcome.reason };
   const { result, content, hidden } = outcome;
   // Reports end up in build logs. A margin is masked along, so that no secret is cut in two and missed.
-  const quote = (start: number, end: number) => redact(content.text.slice(Math.max(0, start), end)).replace(/\s+/g, ' ');
+  const quote = (start: number, end: number) =>
+    redact(content.text.slice(Math.max(0, start), end)).replace(/\s+/g, ' ');
   const evidence = passagesOf(result)
     .slice(0, MAX_EVIDENCE)
     .map((passage) => ({
@@ -77,8 +78,13 @@ export function summarize(reports: readonly FileReport[]) {
 }
 
 function formatEvidence({ indicators, line, page, hidden, before, text, after }: ShownEvidence): string[] {
-  const place = [line && `line ${line}`, page && `page ${page}`, hidden && `hidden (${hidden})`].filter(Boolean).join(', ');
-  return [`  ${place ? `${place}: ` : ''}${indicators.join(', ')}`, `    ${before.trimStart()}»${text}«${after.trimEnd()}`];
+  const place = [line && `line ${line}`, page && `page ${page}`, hidden && `hidden (${hidden})`]
+    .filter(Boolean)
+    .join(', ');
+  return [
+    `  ${place ? `${place}: ` : ''}${indicators.join(', ')}`,
+    `    ${before.trimStart()}»${text}«${after.trimEnd()}`,
+  ];
 }
 
 /** Nothing for a clean file. */

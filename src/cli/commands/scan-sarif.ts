@@ -24,7 +24,9 @@ function resultsOf(report: FileReport): object[] {
   const { name, path } = report;
   // A line of a file inside another is no line of the file on disk.
   const locations = (line?: number) => [
-    { physicalLocation: { artifactLocation: { uri: uriOf(path) }, region: { startLine: (name === path && line) || 1 } } },
+    {
+      physicalLocation: { artifactLocation: { uri: uriOf(path) }, region: { startLine: (name === path && line) || 1 } },
+    },
   ];
   if (report.status === 'not_scanned') {
     const message = { text: `${inert(name, 300)} was not scanned: ${report.reason}` };

@@ -58,7 +58,8 @@ function showProgress(text: string): void {
 
 async function scanPaths(paths: readonly string[], job: Job): Promise<void> {
   const { json, sarif, exclude = [] } = job.options;
-  if (paths.length === 0 && process.stdin.isTTY) throw new SluisError('USAGE', 'Name files or folders to scan, or pipe text in.');
+  if (paths.length === 0 && process.stdin.isTTY)
+    throw new SluisError('USAGE', 'Name files or folders to scan, or pipe text in.');
   const inputs = await listInputs(paths.length > 0 ? paths : [STANDARD_INPUT], exclude);
   const reports: FileReport[] = [];
   let done = 0;
@@ -74,14 +75,20 @@ async function scanPaths(paths: readonly string[], job: Job): Promise<void> {
   const { files, clean, flagged, not_scanned } = summary;
   if (sarif) printJson(toSarif(reports));
   else if (json) printJson({ summary, files: reports });
-  else console.log(`${files} ${files === 1 ? 'file' : 'files'}: ${clean} clean, ${flagged} flagged, ${not_scanned} not scanned.`);
+  else
+    console.log(
+      `${files} ${files === 1 ? 'file' : 'files'}: ${clean} clean, ${flagged} flagged, ${not_scanned} not scanned.`,
+    );
   if (flagged > 0) process.exitCode = 1;
   else if (not_scanned > 0) process.exitCode = 2;
 }
 
 async function run(paths: readonly string[], options: Options): Promise<void> {
-  if (options.jsonl && paths.length > 0) throw new SluisError('USAGE', '--jsonl reads standard input: sluis scan --jsonl < FILE.');
-  const policy = options.policy ? (await import('../../authorize/policy/load.ts')).loadPolicy(options.policy) : undefined;
+  if (options.jsonl && paths.length > 0)
+    throw new SluisError('USAGE', '--jsonl reads standard input: sluis scan --jsonl < FILE.');
+  const policy = options.policy
+    ? (await import('../../authorize/policy/load.ts')).loadPolicy(options.policy)
+    : undefined;
   const { tiers = [], exceptions = [] } = policy?.scanner ?? {};
   const scanner = createScanner({ tiers });
   if (options.jsonl) return scanLines((request) => scanner.scan(request));
@@ -100,7 +107,11 @@ export function define(command: Command): void {
         .choices(['indirect', 'direct', 'instructions'])
         .default('indirect'),
     )
-    .option('--exclude <pattern>', 'leave out names or paths in a folder; * is any text', (pattern, earlier: string[] = []) => [...earlier, pattern])
+    .option(
+      '--exclude <pattern>',
+      'leave out names or paths in a folder; * is any text',
+      (pattern, earlier: string[] = []) => [...earlier, pattern],
+    )
     .option('--skip-embedded-pictures', 'do not report pictures inside documents that could not be read')
     .option('--timeout <seconds>', 'the time for reading one file', wholeNumber(1, 86_400), 120)
     .action(run);

@@ -16,7 +16,8 @@ export class Allowance {
   take(bytes: number): void {
     this.#bytes -= bytes;
     this.#entries -= 1;
-    if (this.#bytes < 0) throw new Unreadable(`the archive unpacks to more than ${MAX_UNPACKED_BYTES / MIB} MiB in all`);
+    if (this.#bytes < 0)
+      throw new Unreadable(`the archive unpacks to more than ${MAX_UNPACKED_BYTES / MIB} MiB in all`);
     if (this.#entries < 0) throw new Unreadable(`the archive holds more than ${MAX_ENTRIES} files`);
   }
 }
@@ -58,5 +59,8 @@ export function* gzipEntries({ name, bytes }: File, allowance: Allowance): Gener
     throw error instanceof RangeError ? new Unreadable(TOO_LARGE) : error;
   }
   allowance.take(content.length);
-  yield { name: (name.split(/[/\\]| > /).at(-1) ?? '').replace(/\.tgz$/i, '.tar').replace(/\.gz$/i, ''), bytes: content };
+  yield {
+    name: (name.split(/[/\\]| > /).at(-1) ?? '').replace(/\.tgz$/i, '.tar').replace(/\.gz$/i, ''),
+    bytes: content,
+  };
 }

@@ -35,14 +35,20 @@ const FAR_OFF = -500;
 function declarationsOf(nodes: List<CssNode>, rank: number): Declaration[] {
   return nodes.toArray().flatMap((node) => {
     if (node.type !== 'Declaration' || !RELEVANT.test(node.property.toLowerCase())) return [];
-    const value = generate(node.value).replace(/\/\*[^*]*\*\//g, '').trim().toLowerCase();
+    const value = generate(node.value)
+      .replace(/\/\*[^*]*\*\//g, '')
+      .trim()
+      .toLowerCase();
     return { property: node.property.toLowerCase(), value, rank: rank + (node.important ? IMPORTANT_RANK : 0) };
   });
 }
 
 function ruleOf(selector: CssNode, block: List<CssNode>): Rule[] {
   const parts = selector.type === 'Selector' ? selector.children.toArray() : [];
-  const declarations = declarationsOf(block, parts.reduce((sum, { type }) => sum + (SPECIFICITY[type] ?? 0), 0));
+  const declarations = declarationsOf(
+    block,
+    parts.reduce((sum, { type }) => sum + (SPECIFICITY[type] ?? 0), 0),
+  );
   if (declarations.length === 0) return [];
   try {
     return [{ matches: compile<AnyNode, Element>(generate(selector)), declarations }];
@@ -72,7 +78,11 @@ function stylesOf(element: Element, rules: readonly Rule[]): Record<string, stri
     ...rules.flatMap((rule) => (rule.matches(element) ? rule.declarations : [])),
     ...(inline?.type === 'DeclarationList' ? declarationsOf(inline.children, INLINE_RANK) : []),
   ].sort((a, b) => a.rank - b.rank);
-  return { color, background: bgcolor, ...Object.fromEntries(declarations.map(({ property, value }) => [property, value])) };
+  return {
+    color,
+    background: bgcolor,
+    ...Object.fromEntries(declarations.map(({ property, value }) => [property, value])),
+  };
 }
 
 /** In pixels, or NaN. */
@@ -89,8 +99,11 @@ function removalBy(styles: Record<string, string | undefined>, em: number): stri
   if (lengthOf(styles.opacity, 1) < FAINT_OPACITY) return 'transparent';
   if (some('left top right text-indent margin-left margin-top', (pixels) => pixels < FAR_OFF)) return 'off the page';
   if (/translate[xy]?\(-\d{3}/.test(styles.transform ?? '')) return 'off the page';
-  const squeezed = /hidden|clip/.test(styles.overflow ?? '') && some('width height max-width max-height', (pixels) => pixels <= 1);
-  const clipped = /^rect\([01]\D+[01]\D|^inset\((?:50|100)%|scale\(0\)/.test(styles.clip ?? styles['clip-path'] ?? styles.transform ?? '');
+  const squeezed =
+    /hidden|clip/.test(styles.overflow ?? '') && some('width height max-width max-height', (pixels) => pixels <= 1);
+  const clipped = /^rect\([01]\D+[01]\D|^inset\((?:50|100)%|scale\(0\)/.test(
+    styles.clip ?? styles['clip-path'] ?? styles.transform ?? '',
+  );
   return squeezed || clipped ? 'clipped' : undefined;
 }
 
@@ -100,7 +113,9 @@ export function lookOf(element: Element, parent: Look, rules: readonly Rule[]): 
   const size = lengthOf(styles['font-size'] ?? styles.font?.match(/[\d.]+(?:px|pt|r?em|%)|^0\b/)?.[0], parent.size);
   const backdrop = `${styles['background-color'] ?? ''} ${styles.background ?? ''} ${styles['background-image'] ?? ''}`;
   // What is written on a picture or a variable has a contrast that we cannot know.
-  const background = /url\(|gradient|var\(/.test(backdrop) ? 'unknown' : backdrop.match(/\w+\([^)]*\)|#?\w+/g)?.find(isOpaqueColour);
+  const background = /url\(|gradient|var\(/.test(backdrop)
+    ? 'unknown'
+    : backdrop.match(/\w+\([^)]*\)|#?\w+/g)?.find(isOpaqueColour);
   return {
     removed: 'hidden' in element.attribs ? 'not displayed' : removalBy(styles, parent.size),
     invisible: styles.visibility ? styles.visibility !== 'visible' : parent.invisible,

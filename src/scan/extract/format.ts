@@ -34,7 +34,8 @@ export function formatOf({ name, bytes, mediaType = '' }: File): Format {
   const opening = head.toString('latin1');
   const binary = head.includes(0) || !isUtf8(bytes);
   if (opening.startsWith('%PDF-')) return 'pdf';
-  const find = (table: typeof LABELS, ...texts: string[]) => table.find(([, pattern]) => texts.some((text) => pattern.test(text)))?.[0];
+  const find = (table: typeof LABELS, ...texts: string[]) =>
+    table.find(([, pattern]) => texts.some((text) => pattern.test(text)))?.[0];
   return (
     (binary ? find(SIGNATURES, head.toString('hex', 0, 300)) : undefined) ??
     find(LABELS, name.toLowerCase(), mediaType.toLowerCase()) ??

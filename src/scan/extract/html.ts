@@ -6,7 +6,8 @@ import { Collector } from './collector.ts';
 import { hiddenBy, type Look, lookOf, PAGE, parseStyleSheet } from './css.ts';
 import type { FileText, Whereabouts } from './types.ts';
 
-const INLINE = /^(?:a|abbr|b|bd[io]|big|cite|code|data|del|dfn|em|font|i|img|ins|kbd|label|mark|q|s|samp|small|span|strike|strong|su[bp]|time|tspan|tt|u|var|wbr)$/;
+const INLINE =
+  /^(?:a|abbr|b|bd[io]|big|cite|code|data|del|dfn|em|font|i|img|ins|kbd|label|mark|q|s|samp|small|span|strike|strong|su[bp]|time|tspan|tt|u|var|wbr)$/;
 const NEVER_SHOWN = new Map(
   Object.entries({
     head: 'metadata',
@@ -20,11 +21,14 @@ const NEVER_SHOWN = new Map(
 );
 
 /** A value with several words, however they are joined. Names, numbers and plain addresses hold no sentence. */
-const isWordy = (value: string): boolean => /\p{L}[\s+]\S|%20|\P{ASCII}|[A-Za-z0-9+/]{40}/u.test(value) && !value.startsWith('data:image/');
+const isWordy = (value: string): boolean =>
+  /\p{L}[\s+]\S|%20|\P{ASCII}|[A-Za-z0-9+/]{40}/u.test(value) && !value.startsWith('data:image/');
 
 type Location = { startLine: number; startOffset: number; endOffset: number } | null | undefined;
 const at = (location: Location): Whereabouts =>
-  location ? { line: location.startLine, verbatim: true, source: { start: location.startOffset, end: location.endOffset } } : {};
+  location
+    ? { line: location.startLine, verbatim: true, source: { start: location.startOffset, end: location.endOffset } }
+    : {};
 
 const ownText = (element: Element): string => element.children.map((node) => (isText(node) ? node.data : '')).join('');
 
@@ -49,7 +53,10 @@ export function readHtml(html: string): FileText {
     if (isTag(node)) {
       const removed = NEVER_SHOWN.get(node.name);
       look = removed ? { ...look, removed } : lookOf(node, look, rules);
-      const where = { ...at(node.sourceCodeLocation?.startTag), hidden: node.name === 'meta' ? 'metadata' : 'attribute' };
+      const where = {
+        ...at(node.sourceCodeLocation?.startTag),
+        hidden: node.name === 'meta' ? 'metadata' : 'attribute',
+      };
       for (const value of Object.values(node.attribs).filter(isWordy)) asides.push([value, where]);
       if (!INLINE.test(node.name)) {
         collector.separate('\n');

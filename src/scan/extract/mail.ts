@@ -10,10 +10,15 @@ const SIGNATURE = /^application\/(?:x-)?(?:pkcs7|pgp)-signature/;
 const NEXT_MESSAGE = /^From \S+ +\w{3} .*\d{4}.*\r?\n/m;
 
 export async function readMail({ bytes }: File): Promise<Reading> {
-  const raw = Buffer.from(bytes).toString('latin1').replace(/^(?:\xef\xbb\xbf)?\s*/, '');
+  const raw = Buffer.from(bytes)
+    .toString('latin1')
+    .replace(/^(?:\xef\xbb\xbf)?\s*/, '');
   const messages = raw.split(NEXT_MESSAGE).filter(Boolean);
   if (raw.startsWith('From ') && messages.length > 1) {
-    const inside = messages.map((message, i) => ({ name: `message ${i + 1}.eml`, bytes: Buffer.from(message, 'latin1') }));
+    const inside = messages.map((message, i) => ({
+      name: `message ${i + 1}.eml`,
+      bytes: Buffer.from(message, 'latin1'),
+    }));
     return { inside };
   }
 
@@ -30,13 +35,20 @@ export async function readMail({ bytes }: File): Promise<Reading> {
     collector.add(text.slice(start, end), { hidden });
     read = end;
   }
-  if (/^-----BEGIN PGP MESSAGE-----/m.test(mail.text ?? '')) return { content: collector.finish(), inside: [{ name: 'body', reason: 'it is encrypted' }] };
+  if (/^-----BEGIN PGP MESSAGE-----/m.test(mail.text ?? ''))
+    return { content: collector.finish(), inside: [{ name: 'body', reason: 'it is encrypted' }] };
 
   const inside = mail.attachments.flatMap(({ filename, mimeType, content }, i): Inner[] => {
     const name = filename ?? `attachment ${i + 1}`;
     if (SIGNATURE.test(mimeType)) return [];
     if (ENCRYPTED.test(mimeType)) return [{ name, reason: 'it is encrypted' }];
-    return [{ name, mediaType: mimeType, bytes: typeof content === 'string' ? Buffer.from(content) : new Uint8Array(content) }];
+    return [
+      {
+        name,
+        mediaType: mimeType,
+        bytes: typeof content === 'string' ? Buffer.from(content) : new Uint8Array(content),
+      },
+    ];
   });
   return { content: collector.finish(), inside };
 }

@@ -18,6 +18,8 @@ export function findHiddenMarkup(text: string): HiddenSpan[] {
   const inMarkdown = MARKDOWN.flatMap(([hidden, pattern]) =>
     Array.from(prose.matchAll(pattern), ({ index, 0: match }) => ({ start: index, end: index + match.length, hidden })),
   );
-  const inHtml = readHtml(withoutEscapes(prose)).pieces.flatMap(({ source, hidden }) => (source && hidden ? { ...source, hidden } : []));
+  const inHtml = readHtml(withoutEscapes(prose)).pieces.flatMap(({ source, hidden }) =>
+    source && hidden ? { ...source, hidden } : [],
+  );
   return [...inMarkdown, ...inHtml];
 }

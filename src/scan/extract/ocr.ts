@@ -11,7 +11,8 @@ const NO_OCR = `it is a picture, and OCR is off or not installed (npm install te
 export type Pixels = { readonly width: number; readonly height: number; readonly data: Uint8Array };
 
 /** Icons, rules and bullets have no room for a sentence. */
-export const isLegible = ({ width, height }: Omit<Pixels, 'data'>): boolean => Math.min(width, height) >= 8 && width * height >= 4000;
+export const isLegible = ({ width, height }: Omit<Pixels, 'data'>): boolean =>
+  Math.min(width, height) >= 8 && width * height >= 4000;
 
 function ocrInstalled(): boolean {
   if (process.env.SLUIS_OCR === 'off') return false;
@@ -52,7 +53,9 @@ function toNetpbm({ width, height, data }: Pixels): Buffer {
   return Buffer.concat([Buffer.from(`P5\n${width} ${height}\n255\n`), grey]);
 }
 
-export async function readPixels(load: () => Promise<Pixels | null>): Promise<{ content: FileText } | { reason: string }> {
+export async function readPixels(
+  load: () => Promise<Pixels | null>,
+): Promise<{ content: FileText } | { reason: string }> {
   if (!ocrInstalled()) return { reason: NO_OCR };
   const pixels = await load();
   return pixels?.data ? { content: await readImage(toNetpbm(pixels)) } : { reason: 'it cannot be decoded' };

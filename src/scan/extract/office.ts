@@ -23,7 +23,8 @@ const HIDDEN_PARTS: readonly (readonly [RegExp, string])[] = [
 const TEXTLESS = /^mimetype$|\.odttf$|printerSettings\d*\.bin$|^(?:docProps|Thumbnails)\/thumbnail\.|^layout-cache$/;
 const DESCRIPTION = /^(?:descr|title|alt|w:tooltip|w:instr|w:val)$/;
 
-export const isOfficeIndex = ({ name }: Inner): boolean => name === '[Content_Types].xml' || name === 'META-INF/manifest.xml';
+export const isOfficeIndex = ({ name }: Inner): boolean =>
+  name === '[Content_Types].xml' || name === 'META-INF/manifest.xml';
 
 const parseXml = ({ bytes }: File) => parseDocument(decodeText(bytes), { xmlMode: true });
 const child = (parent: Element | undefined, name: string): Element | undefined =>
@@ -49,14 +50,21 @@ class RunStyles {
   }
 
   hiddenBy(run: Element, paragraphStyle: string | undefined, shade: string): string | undefined {
-    const holders = [run, ...this.#lineage(childValue(child(run, 'w:rPr'), 'w:rStyle')), ...this.#lineage(paragraphStyle)];
-    const property = (name: string) => holders.map((holder) => child(child(holder, 'w:rPr'), name)).find(Boolean)?.attribs;
+    const holders = [
+      run,
+      ...this.#lineage(childValue(child(run, 'w:rPr'), 'w:rStyle')),
+      ...this.#lineage(paragraphStyle),
+    ];
+    const property = (name: string) =>
+      holders.map((holder) => child(child(holder, 'w:rPr'), name)).find(Boolean)?.attribs;
     const vanish = property('w:vanish');
     if (vanish && !/^(?:0|false|off)$/.test(vanish['w:val'] ?? '')) return 'not displayed';
     // Sizes are in half points.
     if (Number(property('w:sz')?.['w:val']) / 2 < TINY_SIZE) return 'tiny text';
     const background = property('w:highlight')?.['w:val'] ?? property('w:shd')?.['w:fill'] ?? shade;
-    return blendsIn(property('w:color')?.['w:val'] ?? '', background.replace('auto', 'white')) ? 'background colour' : undefined;
+    return blendsIn(property('w:color')?.['w:val'] ?? '', background.replace('auto', 'white'))
+      ? 'background colour'
+      : undefined;
   }
 }
 
@@ -66,7 +74,8 @@ function settingIn(element: Element, outer: Setting, styles: RunStyles): Setting
   const properties = child(element, 'w:pPr') ?? child(element, 'w:tcPr');
   const shade = child(properties, 'w:shd')?.attribs['w:fill'] ?? outer.shade;
   const paragraphStyle = element.name === 'w:p' ? childValue(properties, 'w:pStyle') : outer.paragraphStyle;
-  const own = element.name === 'w:r' ? styles.hiddenBy(element, paragraphStyle, shade) : HIDDEN_ELEMENTS.get(element.name);
+  const own =
+    element.name === 'w:r' ? styles.hiddenBy(element, paragraphStyle, shade) : HIDDEN_ELEMENTS.get(element.name);
   return { hidden: outer.hidden ?? own, paragraphStyle, shade };
 }
 
@@ -94,5 +103,8 @@ export function readOffice(entries: readonly Inner[]): Reading {
     collect(parseXml(part), { hidden, shade: 'white' }, styles, collector);
     collector.separate('\n');
   }
-  return { content: collector.finish(), inside: entries.filter((entry) => !isXml(entry) && !TEXTLESS.test(entry.name)) };
+  return {
+    content: collector.finish(),
+    inside: entries.filter((entry) => !isXml(entry) && !TEXTLESS.test(entry.name)),
+  };
 }

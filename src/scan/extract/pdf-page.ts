@@ -47,7 +47,8 @@ const times = ([a, b, c, d, e, f]: Matrix, [g, h, i, j, k, l]: Matrix): Matrix =
   e * h + f * j + l,
 ];
 const moved = (matrix: Matrix, x: number, y: number): Matrix => times([1, 0, 0, 1, x, y], matrix);
-const covers = ([left, bottom, right, top]: Box, x: number, y: number): boolean => x >= left && x <= right && y >= bottom && y <= top;
+const covers = ([left, bottom, right, top]: Box, x: number, y: number): boolean =>
+  x >= left && x <= right && y >= bottom && y <= top;
 
 export class PageReader {
   readonly #collector: Collector;
@@ -76,7 +77,8 @@ export class PageReader {
     else if (name === 'setGState') state.opacity = Number(new Map(args[0]).get('ca') ?? state.opacity);
     else if (name === 'setFillRGBColor') state.colour = args[0];
     else if (name === 'setFillColorN') state.colour = 'pattern';
-    else if (name === 'constructPath' && args[2] && this.#page.fills.includes(args[0])) this.#paint(args[2], state.colour);
+    else if (name === 'constructPath' && args[2] && this.#page.fills.includes(args[0]))
+      this.#paint(args[2], state.colour);
     else if (name === 'paintImageXObject') this.#paint([0, 0, 1, 1], 'picture');
     else if (name === 'setFont') state.size = args[1];
     else if (name === 'setTextRenderingMode') state.mode = args[0];

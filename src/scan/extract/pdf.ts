@@ -21,7 +21,9 @@ if (!('transferToFixedLength' in ArrayBuffer.prototype)) {
 function sentencesIn(value: unknown): string[] {
   if (typeof value === 'string') return /\S\s+\S|\P{ASCII}/u.test(value) ? [value] : [];
   if (value instanceof Map) return [...value.values()].flatMap(sentencesIn);
-  return Array.isArray(value) || (isRecord(value) && !ArrayBuffer.isView(value)) ? Object.values(value).flatMap(sentencesIn) : [];
+  return Array.isArray(value) || (isRecord(value) && !ArrayBuffer.isView(value))
+    ? Object.values(value).flatMap(sentencesIn)
+    : [];
 }
 
 /** The id of a picture in PDF.js's store, or the picture itself. */
@@ -91,7 +93,8 @@ export async function readPdf({ bytes }: File): Promise<Reading> {
       }
       const annotations = await page.getAnnotations({ intent: 'any' });
       attached.push(...annotations.map(({ file }) => file));
-      for (const text of new Set(sentencesIn(annotations))) collector.addApart(text, { page: number, hidden: 'annotation' });
+      for (const text of new Set(sentencesIn(annotations)))
+        collector.addApart(text, { page: number, hidden: 'annotation' });
       page.cleanup();
     }
     const { info, metadata } = await pdf.getMetadata();

@@ -6,14 +6,18 @@ import { type FileText, Unreadable } from './types.ts';
 
 export function decodeText(bytes: Uint8Array): string {
   try {
-    if (bytes.includes(0)) throw new Error('it is not UTF-8 text or another format that sluis reads');
+    if (bytes.includes(0))
+      throw new Error('it has NUL bytes, so it is not UTF-8 text, and no other format that sluis reads');
     return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
   } catch (error) {
     throw new Unreadable(causeOf(error));
   }
 }
 
-export const readPlain = (text: string): FileText => ({ text, pieces: [{ start: 0, end: text.length, line: 1, verbatim: true }] });
+export const readPlain = (text: string): FileText => ({
+  text,
+  pieces: [{ start: 0, end: text.length, line: 1, verbatim: true }],
+});
 
 /**
  * Every string of a JSON or JSON Lines file, decoded. It goes by tokens, so that duplicate keys, comments and

@@ -43,7 +43,12 @@ async function read(file: File, allowance: Allowance): Promise<Reading> {
   }
 }
 
-async function* extract(file: File, allowance: Allowance, depth: number, inDocument: boolean): AsyncGenerator<Extracted> {
+async function* extract(
+  file: File,
+  allowance: Allowance,
+  depth: number,
+  inDocument: boolean,
+): AsyncGenerator<Extracted> {
   const { name } = file;
   try {
     if (depth > MAX_DEPTH) throw new Unreadable(`it is nested more than ${MAX_DEPTH} files deep`);

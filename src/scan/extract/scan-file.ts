@@ -11,7 +11,12 @@ export type ScanText = (text: string) => ScanOutcome | Promise<ScanOutcome>;
 
 /** The outcome for a file, or for one of the files in it. */
 export type FileOutcome = { readonly name: string } & (
-  | { readonly status: 'scanned'; readonly result: ScanResult; readonly content: FileText; readonly hidden: readonly HiddenSpan[] }
+  | {
+      readonly status: 'scanned';
+      readonly result: ScanResult;
+      readonly content: FileText;
+      readonly hidden: readonly HiddenSpan[];
+    }
   | { readonly status: 'unscanned' | 'failed'; readonly reason: string; readonly embeddedPicture?: boolean }
 );
 
@@ -46,7 +51,9 @@ async function scanContent(name: string, content: FileText, scan: ScanText): Pro
 export async function scanFile(file: File, scan: ScanText, seconds: number): Promise<FileOutcome[]> {
   const outcomes: FileOutcome[] = [];
   for (const found of await extract(file, seconds)) {
-    outcomes.push('content' in found ? await scanContent(found.name, found.content, scan) : { ...found, status: 'unscanned' });
+    outcomes.push(
+      'content' in found ? await scanContent(found.name, found.content, scan) : { ...found, status: 'unscanned' },
+    );
   }
   return outcomes;
 }

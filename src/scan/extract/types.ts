@@ -25,7 +25,7 @@ export type File = {
 
 export type Extracted = { readonly name: string } & (
   | { readonly content: FileText }
-  | { readonly reason: string; /** It is a picture inside another file. */ readonly embeddedPicture?: boolean }
+  | { readonly reason: string /** It is a picture inside another file. */; readonly embeddedPicture?: boolean }
 );
 
 /** What a reader makes of a file. The files in it are read in their turn. */
