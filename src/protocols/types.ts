@@ -60,7 +60,7 @@ export type Proposal = {
   readonly hosted: readonly Part[];
   /** Ids by which a later request can refer to all so far: the response's, and a stored conversation's. */
   readonly ids: readonly string[];
-  /** What the ids of the answer's single items stand for. Each gets the answer's `repair` too. */
+  /** What the ids of the answer's single items stand for; `release` adds the notice. Each gets the `repair` too. */
   readonly items?: ReadonlyMap<string, readonly Part[]>;
   readonly model?: string;
   readonly usage?: Usage;

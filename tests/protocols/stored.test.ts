@@ -68,6 +68,25 @@ describe.each([false, true])('Responses with state at the provider, stream %s', 
     },
   );
 
+  test('a client that sends items back by reference gets its approved call', async () => {
+    const { provider, url, approve } = await setUp();
+    const { responses } = new OpenAI({ baseURL: `${url}/v1`, apiKey: 'key', maxRetries: 0 });
+    const input = [];
+    const ask = async (added) => {
+      input.push(...added);
+      const body = { model: 'model', tools, input };
+      const response = await (stream ? responses.stream(body).finalResponse() : responses.create(body));
+      input.push(...response.output.map(({ id }) => ({ type: 'item_reference', id })));
+      return response;
+    };
+    provider.reply({ calls: [READ] }, { calls: [LEAK] });
+    const held = await ask(resultFor(await ask([{ role: 'user', content: TASK }]), INBOX));
+    await approve(approvalIdIn(JSON.stringify(held.output)));
+    await ask(resultFor(await ask([{ role: 'user', content: 'Go ahead.' }]), 'Sent.'));
+    expect(kinds(provider.requests[2]).slice(-2)).toEqual(['function_call', 'function_call_output']);
+    expect(provider.requests[2].text).not.toMatch(/(msg|fc)_sluis/);
+  });
+
   test('after the model was asked again, the next request continues its last answer', async () => {
     const { ask, mail, sent } = await start(undefined, { policyText: 'name: told\nfeedback: { on: [confirm] }\n' });
     const last = responseOf([]);

@@ -2,40 +2,30 @@ import type { Conversation } from '../../conversation/types.ts';
 import type { JsonDocument, JsonEdit } from '../../text/json.ts';
 import { newId } from '../shared/calls.ts';
 import { Fields, jsonList, jsonObject, member } from '../shared/fields.ts';
-import { cutShort, Relay, Unstreamed } from '../shared/relay.ts';
-import type { AnswerCodec, Composed, Outlet, Proposal, Release, Turn } from '../types.ts';
+import { Unstreamed } from '../shared/unstreamed.ts';
+import type { AnswerCodec, Composed, Proposal, Release, Turn } from '../types.ts';
 import { callBlock } from './blocks.ts';
 import { AnthropicRound, CHANNEL, ownMessage, textBlock } from './round.ts';
 
-export class AnthropicAnswer extends Unstreamed implements AnswerCodec {
-  readonly #relay: Relay;
-  readonly #conversation: Conversation;
-  #round: AnthropicRound;
-  #body: Fields | undefined;
+export class AnthropicAnswer extends Unstreamed<Conversation> implements AnswerCodec {
+  #round = new AnthropicRound(this.relay);
   /** The blocks of earlier upstream answers that the client gets. */
   readonly #earlier: Fields[] = [];
-
-  constructor(outlet: Outlet, conversation: Conversation) {
-    super();
-    this.#relay = new Relay(outlet);
-    this.#conversation = conversation;
-    this.#round = new AnthropicRound(this.#relay);
-  }
 
   read(data: string): void {
     const body = Fields.ofAnswer(data).unambiguous();
     if (body.get('type') === 'error') {
-      this.#relay.upstreamFailed(body.get('error'));
+      this.relay.upstreamFailed(body.get('error'));
       return;
     }
     if (!body.has('content')) throw body.invalid('is missing', 'content');
-    this.#body = body;
+    this.body = body;
     this.#round.model = body.string('model');
     this.#round.stopReason = body.string('stop_reason');
     this.#round.readUsage(body.object('usage'));
     for (const block of body.list('content')) this.#round.add(block, 'complete');
     for (const block of body.list('incomplete_content')) {
-      if (block.get('type') === 'incomplete_text') this.#relay.checkField(CHANNEL, block, 'text');
+      if (block.get('type') === 'incomplete_text') this.relay.checkField(CHANNEL, block, 'text');
       else if (!/^incomplete_(?:thinking|server_tool_use|mcp_tool_use)$/.test(block.requiredString('type'))) {
         this.#round.add(block, 'incomplete');
         body.setJson('incomplete_content', '[]');
@@ -44,24 +34,18 @@ export class AnthropicAnswer extends Unstreamed implements AnswerCodec {
   }
 
   end(): Proposal {
-    this.#relay.assertNoFailure();
-    if (!this.#body) throw cutShort();
-    return this.#round.propose(this.#conversation);
+    this.received();
+    return this.#round.propose(this.asked);
   }
 
   release(release: Release) {
-    const body = this.#body;
-    if (!body) throw cutShort();
-    body.set('stop_reason', this.#round.finalReason(release) ?? body.value.stop_reason);
-    if (release.data !== undefined) body.set('sluis', release.data);
-    this.#relay.addUsage(body, 'usage');
-    this.#relay.outlet.send(() => {
+    this.send('usage', release.data, (body) => {
+      if (body.has('stop_reason')) body.set('stop_reason', this.#round.finalReason(release));
       const content = this.#content(release);
       const blocks = body.list('content');
       if (content.length !== blocks.length || blocks.some((block, index) => block.raw() !== content[index])) {
         body.setJson('content', jsonList(content));
       }
-      return body.json();
     });
     return {};
   }
@@ -69,7 +53,7 @@ export class AnthropicAnswer extends Unstreamed implements AnswerCodec {
   #content({ calls, notice }: Release): string[] {
     const content = this.#earlier.map((block) => block.json());
     const survivors = this.#round.settle(calls);
-    const notices = notice ? [textBlock(this.#relay.notice(CHANNEL, notice))] : [];
+    const notices = notice ? [textBlock(this.relay.notice(CHANNEL, notice))] : [];
     for (const block of this.#round.blocks) {
       // Results must follow their calls directly, so the notice comes before the first call.
       if (block.held) content.push(...notices.splice(0));
@@ -87,16 +71,16 @@ export class AnthropicAnswer extends Unstreamed implements AnswerCodec {
   retry(sent: JsonDocument, results: readonly string[]): JsonEdit[] {
     for (const block of this.#round.settle([]).keys()) this.#earlier.push(block.fields);
     const edits = this.#round.retry(sent, results);
-    this.#round = new AnthropicRound(this.#relay);
-    this.#body = undefined;
+    this.#round = new AnthropicRound(this.relay);
+    this.body = undefined;
     return edits;
   }
 
   compose({ text, call, data }: Turn): Composed {
     const content = text ? [textBlock(text)] : [];
     if (call) content.push(callBlock({ ...call, id: newId('toolu_') }, call.raw));
-    const head = { ...ownMessage(this.#conversation.model), stop_reason: call ? 'tool_use' : 'end_turn', sluis: data };
-    this.#relay.outlet.send(jsonObject(head, [member('content', jsonList(content))]));
+    const head = { ...ownMessage(this.asked.model), stop_reason: call ? 'tool_use' : 'end_turn', sluis: data };
+    this.relay.outlet.send(jsonObject(head, [member('content', jsonList(content))]));
     return { ids: [] };
   }
 }

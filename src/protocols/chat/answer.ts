@@ -3,34 +3,24 @@ import type { JsonDocument, JsonEdit } from '../../text/json.ts';
 import { newId } from '../shared/calls.ts';
 import { Fields, jsonList, jsonObject } from '../shared/fields.ts';
 import { secondsNow } from '../shared/openai.ts';
-import { cutShort, Relay, Unstreamed } from '../shared/relay.ts';
-import type { AnswerCodec, Composed, Outlet, Proposal, Release, Turn } from '../types.ts';
+import { Unstreamed } from '../shared/unstreamed.ts';
+import type { AnswerCodec, Composed, Proposal, Release, Turn } from '../types.ts';
 import { approved, callFields, callMembers, type WireCall } from './calls.ts';
 import { ChatRound, type Choice, type Ending } from './round.ts';
 
 const NO_USAGE = { prompt_tokens: 0, completion_tokens: 0, total_tokens: 0 };
 
-export class ChatAnswer extends Unstreamed implements AnswerCodec {
-  readonly #relay: Relay;
-  readonly #conversation: Conversation;
-  #round: ChatRound;
-  #body: Fields | undefined;
+export class ChatAnswer extends Unstreamed<Conversation> implements AnswerCodec {
+  #round = new ChatRound(this.relay);
   readonly #choices = new Map<Choice, Fields>();
   /** By choice, the checked text of all upstream answers. */
   readonly #texts = new Map<number, string>();
-
-  constructor(outlet: Outlet, conversation: Conversation) {
-    super();
-    this.#relay = new Relay(outlet);
-    this.#conversation = conversation;
-    this.#round = new ChatRound(this.#relay);
-  }
 
   read(data: string): void {
     const body = Fields.ofAnswer(data).unambiguous();
     if (!this.#round.readEnvelope(body)) return;
     if (!body.has('choices')) throw body.invalid('is missing', 'choices');
-    this.#body = body;
+    this.body = body;
     for (const [position, fields] of body.list('choices').entries()) {
       const choice = this.#round.choice(fields, position);
       if (this.#choices.has(choice)) throw fields.invalid('is repeated', 'index');
@@ -46,26 +36,20 @@ export class ChatAnswer extends Unstreamed implements AnswerCodec {
     const text = Array.isArray(message.get('content')) ? undefined : message.string('content');
     if (!text) return;
     choice.said.content = text;
-    this.#relay.check(choice.channel, text, (checked) => {
+    this.relay.check(choice.channel, text, (checked) => {
       this.#texts.set(choice.index, (this.#texts.get(choice.index) ?? '') + checked);
     });
   }
 
   end(): Proposal {
-    this.#relay.assertNoFailure();
-    if (!this.#body) throw cutShort();
-    return this.#round.propose(this.#conversation);
+    this.received();
+    return this.#round.propose(this.asked);
   }
 
   release(release: Release) {
-    const body = this.#body;
-    if (!body) throw cutShort();
     const endings = this.#round.settle(release);
-    this.#relay.addUsage(body, 'usage');
-    if (release.data !== undefined) body.set('sluis', release.data);
-    this.#relay.outlet.send(() => {
+    this.send('usage', release.data, () => {
       for (const ending of endings) this.#close(ending);
-      return body.json();
     });
     return {};
   }
@@ -91,19 +75,19 @@ export class ChatAnswer extends Unstreamed implements AnswerCodec {
 
   retry(sent: JsonDocument, results: readonly string[]): JsonEdit[] {
     const edits = this.#round.retry(sent, results);
-    this.#round = new ChatRound(this.#relay);
-    this.#body = undefined;
+    this.#round = new ChatRound(this.relay);
+    this.body = undefined;
     this.#choices.clear();
     return edits;
   }
 
   compose({ text, call, data }: Turn): Composed {
-    const { model } = this.#conversation;
+    const { model } = this.asked;
     const { calls, reason } = approved(call, model);
     const message = jsonObject({ role: 'assistant', content: text || null, refusal: null }, callMembers(calls, false));
     const choice = jsonObject({ index: 0, finish_reason: reason, logprobs: null }, [`"message":${message}`]);
     const head = { id: newId('chatcmpl-'), object: 'chat.completion', created: secondsNow(), model };
-    this.#relay.outlet.send(jsonObject({ ...head, usage: NO_USAGE, sluis: data }, [`"choices":[${choice}]`]));
+    this.relay.outlet.send(jsonObject({ ...head, usage: NO_USAGE, sluis: data }, [`"choices":[${choice}]`]));
     return { ids: [] };
   }
 }

@@ -37,7 +37,7 @@ export class Output {
   #calls = new Map<Item, ToolCall>();
   #response: Fields | undefined;
   #knownId: string | undefined;
-  readonly #stored = new Map<string, readonly Part[]>([[this.noticeId, []]]);
+  readonly #stored = new Map<string, readonly Part[]>();
   readonly #relay: Relay;
   readonly #asked: Asked;
 
@@ -102,6 +102,9 @@ export class Output {
       if (call) released.set(item, callItem(call, item.fields));
       if (refusal) missing.push(refusal);
     }
+    // A client that sends items back by reference carries the approval's id only in this one.
+    const turn = nextTurn(this.#asked.conversation);
+    if (notice) this.#stored.set(this.noticeId, [{ role: 'assistant', kind: 'text', text: notice, turn }]);
     const lastId = this.#response?.string('id');
     if (!notice && missing.length === 0 && lastId === this.#knownId) return { released };
     const ours = { [this.noticeId]: plainMessage('assistant', notice) };

@@ -106,9 +106,3 @@ export class Relay {
     this.outlet.send(this.#failure?.wire ?? ours);
   }
 }
-
-/** An unstreamed answer has sent nothing before its release, so it has nothing to keep alive or to end. */
-export abstract class Unstreamed {
-  keepAlive(): void {}
-  fail(): void {}
-}
