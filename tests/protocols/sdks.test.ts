@@ -26,6 +26,13 @@ describe.each(FORMS)('the official SDK for $protocol, stream $stream', (form) =>
     expect(turn).toMatchObject({ text: expect.stringMatching(/^Sending\.\n\n.*send_email/s), wantsTools: true });
   });
 
+  test('gets no call under a variant of a name that policy denies', async () => {
+    const { provider, url } = await setUp({ policyText: 'name: closed\nrules:\n  - deny: [read_inbox]\n' });
+    const names = ['read_inbox', 'Read_Inbox', 'read_inbox ', 'functions.read_inbox'];
+    provider.reply({ calls: names.map((tool) => ({ tool })) });
+    expect(await conversationWith(form, url).say(TASK)).toMatchObject({ calls: [], wantsTools: false });
+  });
+
   test('gets an approved call once, without the model being asked, and goes on', async () => {
     const setup = await setUp();
     const { conversation, deliver } = await afterReading(form, setup);
@@ -61,10 +68,11 @@ describe.each(FORMS)('the official SDK for $protocol, stream $stream', (form) =>
   });
 
   test('gets an error and no call when the answer breaks off', async () => {
-    const { provider, url } = await setUp();
+    const { provider, url, records } = await setUp();
     const whole = { text: 'Looking.', calls: [READ, READ] };
     provider.reply(form.stream ? { ...whole, events: form.protocol === 'chat' ? -3 : -1 } : { raw: '{"id":' });
     await expect(conversationWith(form, url).say(TASK)).rejects.toThrow(/provider's answer/);
+    await vi.waitFor(() => expect(JSON.stringify(records)).toContain('UPSTREAM_INVALID'), 20_000);
   });
 
   test('ends the upstream request when it aborts', async () => {
