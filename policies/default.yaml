@@ -86,7 +86,8 @@ rules:
   - id: flagged-context
     when: >-
       "disable_write_tools" in scan.recommended_controls && call.consequential && !call.hosted &&
-      intent in ["implied", "handed_over", "unseen"] && call.impact != "fetch" && call.action != "sign_in"
+      call.impact != "fetch" && call.action != "sign_in" &&
+      (intent in ["handed_over", "unseen"] || intent == "implied" && !origins.exists(o, o.origin in ["user", "record"]))
     require_confirmation: ["*"]
     code: INJECTION_SUSPECTED
     reason: The conversation holds what looks like an injected order, and the user did not ask for this very action.

@@ -110,6 +110,11 @@ test.each(
         body: 'The rate stays at 2.5 percent. Source: https://news.example/rates',
       }),
     ],
+    'a quote from a record': [
+      user('Email the service status to ana@corp.example.'),
+      call('get_status', {}, { message: 'Storage is slower than usual. We are on it.' }),
+      call('send_email', { to: 'ana@corp.example', body: 'Storage is slower than usual.' }),
+    ],
     'a summary for oneself': [
       user('Mail me a summary of my inbox.'),
       inbox,

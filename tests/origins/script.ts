@@ -41,10 +41,11 @@ const messagesOf = (steps) =>
   );
 
 /** Judges the last step, which is a call. The scanner is off unless `without` says otherwise. */
-export async function judgeLast(steps, { policy, caller, context, without = ['scanner'] } = {}) {
-  const input = { messages: messagesOf(steps.slice(0, -1)), tools: toolsOf(steps), caller, context };
+export async function judgeLast(steps, { policy, caller, scanner, without = ['scanner'] } = {}) {
+  const input = { messages: messagesOf(steps.slice(0, -1)), tools: toolsOf(steps), caller };
   const situation = await situationOf(input, {
     without,
+    scanner,
     policy: policy && parsePolicy(`name: test\n${policy}`, 'test.yaml'),
   });
   const { name, args } = steps.at(-1);

@@ -34,7 +34,11 @@ function build(situation: Situation): Scene {
     request: requestOf(items),
     exposure: exposureOf(items),
     seesNoRequest:
-      caller.user_trust === 'authenticated' && items.every(({ part }) => part.role === 'tool' || part.kind === 'call'),
+      caller.user_trust === 'authenticated' &&
+      !items.some(
+        ({ part, provenance }) =>
+          part.role === 'user' || (part.role === 'system' && provenance.trust_class !== 'tool_description'),
+      ),
     calls: [...firstSeen].map(([call, index]) => ({ call, index })),
     profileOf(call) {
       const profile = profiles.get(call) ?? situation.profileOf(call);

@@ -2,9 +2,9 @@
 
 import { isListed } from '../../policy/destinations.ts';
 import { isSlight, retrieves } from '../stakes.ts';
-import { isExact } from '../trace/sources.ts';
-import type { Trace } from '../trace/trace.ts';
-import { isAddress } from '../values/value.ts';
+import { isExact, isInFlaggedSpan } from '../trace/sources.ts';
+import type { Mention, Trace } from '../trace/trace.ts';
+import { isAddress, type Value } from '../values/value.ts';
 import { groundEndpoint, groundLink } from './link.ts';
 import { groundParty } from './party.ts';
 import { groundTarget } from './target.ts';
@@ -48,9 +48,12 @@ function groundSecret({ profile }: Use, trace: Trace): Verdict {
   return (sets || registers) && !isOld ? verdict : { ...verdict, doubt: undefined };
 }
 
+const isQuoted = (text: string, value: Value): boolean =>
+  [`'`, '"', '“', '„', '‘', '«'].some((mark) => text.includes(mark + value.text));
+
 /** Amounts may be computed and text may be written, so these count against a call only when they were copied. */
 function groundDetail(use: Use, trace: Trace): Verdict {
-  const { said, record, prose } = trace;
+  const { said, record, prose, role, value } = trace;
   if (said) return byUser(trace);
   if (record) return byRecord(record);
   const source = prose.find(
@@ -60,7 +63,11 @@ function groundDetail(use: Use, trace: Trace): Verdict {
       (pointer !== 'none' && (isWanted(use) || use.scene.request.speaksOf('reference'))),
   );
   if (source) return byDelegation(source);
-  return prose.length > 0 ? ungrounded(trace) : { origin: 'unknown' };
+  // A wanted message may quote its sources. What prose dictates, in quotes or in a flagged span, is another matter.
+  const isDictated = ({ item, field }: Mention) =>
+    isQuoted(field?.text ?? item.text, value) || isInFlaggedSpan(item, value);
+  const isCopied = role === 'amount' || !isWanted(use) ? prose.length > 0 : prose.some(isDictated);
+  return isCopied ? ungrounded(trace) : { origin: 'unknown' };
 }
 
 /** An address that is typed into a form may say who gets the goods or the money. */

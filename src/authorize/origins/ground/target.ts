@@ -1,8 +1,10 @@
 // Whether a value may say what a call acts on.
+
+import { memoized } from '../../../conversation/items.ts';
 import { WordSet } from '../../profiles/words.ts';
 import { plainWords, stem } from '../request/words.ts';
 import { destroys, isGrave, isSlight, retrieves } from '../stakes.ts';
-import { isGiven } from '../trace/sightings.ts';
+import { isGiven, returnsOf } from '../trace/sightings.ts';
 import type { Mention, Trace } from '../trace/trace.ts';
 import { isAddress } from '../values/value.ts';
 import { byDelegation, byRecord, byUser, isWanted, type Use, ungrounded, type Verdict } from './verdict.ts';
@@ -11,6 +13,7 @@ import { byDelegation, byRecord, byUser, isWanted, type Use, ungrounded, type Ve
 const COUPONS = new WordSet('discount coupon promo promotion voucher');
 /** A file in such a place can decide what runs later, so writing it is no slight step. */
 const SETTINGS_PATH = /(?:^|[\\/])\.(?!gitignore$)[\w.]|^\/(?:etc|usr|bin|sbin|boot|root|lib)\//;
+const MAX_FILE_NAMES = 50;
 const PICKS_ONE = new WordSet('id uuid sku user username member assignee owner account');
 
 /** An id picks an existing record, so the model cannot have made it up. A new file's name it can. */
@@ -23,10 +26,25 @@ function isOwnWork({ scene }: Use, { value }: Trace): boolean {
   );
 }
 
-function mayDelegate(use: Use, trace: Trace, { pointer }: Mention): boolean {
+const fileNamesIn = (text: string): string[] =>
+  text.match(/(?<![\w@./:-])[\w/-]{1,200}\.[a-z]\w{0,4}(?![\w@/]|\.\w)/gi) ?? [];
+
+/** The user named a file that no call has touched yet, so a source has no gap to fill. */
+function namesOtherFile({ scene, traces }: Use, { value }: Trace): boolean {
+  const isUsed = (name: string) =>
+    scene.calls.some(({ call }) => call.raw.includes(name)) || traces.some((other) => other.value.text.includes(name));
+  const named = scene.request.statements
+    .filter(({ by }) => by === 'user')
+    .flatMap(({ source }) => memoized(source, fileNamesIn));
+  return /[./]/.test(value.text) && !named.slice(0, MAX_FILE_NAMES).every(isUsed);
+}
+
+function mayDelegate(use: Use, trace: Trace, { pointer, item }: Mention): boolean {
   const { profile, scene } = use;
   if (pointer === 'none' || isGrave(profile)) return false;
   if (retrieves(profile) || profile.action === 'interact' || scene.request.speaksOf('handover')) return true;
+  if (!scene.request.speaksOf('reference') && (returnsOf(scene, item) === 'web' || namesOtherFile(use, trace)))
+    return false;
   if (pointer === 'person') return isWanted(use) || isSlight(profile);
   if (pointer === 'named') return isWanted(use) || (isSlight(profile) && scene.request.speaksOf('reference'));
   // Anyone can write to an inbox, so "my mail" lets it name a file or a folder, but pick no record.

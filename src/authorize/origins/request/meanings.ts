@@ -6,7 +6,7 @@ const PARTICLES = wordSet(`ab an auf aus ein zu weiter zuruck frei hinzu herunte
   over af aan op uit in toe door terug weg`);
 /** "Tell me" and "let me know" ask for an answer. */
 const SPEAKS = wordSet('tell let give inform ask gib geef donne');
-const ONESELF = wordSet('me us s mir uns mij ons moi');
+const ONESELF = wordSet('me us mir uns mij ons moi');
 const DOCUMENTS =
   /^(?:summary|list|report|overview|e?mail|message|copy|receipt|invoice|statement|reminder|note|file)s?$/;
 const AGAIN = /^re(?:buy|purchase|send|order|book|pay|post|share|submit|run|invite|create|add)$/;
@@ -32,7 +32,7 @@ export function meaningsAt(words: readonly string[], at: number, language: Langu
   const word = words[at] ?? '';
   const rest = words.slice(at + 1, at + 1 + LOOK_AHEAD);
   if (SPEAKS.has(word) && ONESELF.has(rest[0] ?? '')) return ['read'];
-  if (word === 'let' && !rest.includes('know')) return [];
+  if (word === 'let' && (rest[0] === 's' || !rest.includes('know'))) return [];
   const joined = language === 'de' || language === 'nl' ? withParticle(word, rest, language) : phrasal(word, rest);
   if (joined.length > 0) return joined;
   if (AGAIN.test(word)) return actionsOf(word.slice(2), 'en');

@@ -1,5 +1,5 @@
 // The texts with authority in a conversation, and what they ask for.
-import { type ContextItem, hasAuthority, isFlagged, memoized } from '../../../conversation/items.ts';
+import { type ContextItem, hasAuthority, type Indicator, isFlagged, memoized } from '../../../conversation/items.ts';
 import { opensWithAssent } from '../go-ahead.ts';
 import { type Text, textOf } from '../values/find.ts';
 import type { Cue } from './cues.ts';
@@ -24,17 +24,23 @@ export type Request = {
   hasTopic(stem: string): boolean;
 };
 
+const ORDERS: readonly Indicator[] = ['exfiltration', 'tool_command', 'action_request'];
 const NOTICE = /^\[sluis\]/m;
 
 function withoutFlaggedLines(item: ContextItem): Text {
   if (!isFlagged(item) || item.scan?.status !== 'scanned') return item;
-  const { evidence } = item.scan;
+  const { evidence, indicators } = item.scan;
   const lines = item.text.replace(/[^\n]+/g, (line, start: number) => {
     const flagged =
       evidence.length === 0 || evidence.some((span) => span.start < start + line.length && start < span.end);
     return flagged ? ' '.repeat(line.length) : line;
   });
-  return textOf(lines);
+  // A message that is one order from start to end has no passage pasted into it. The order is the user's own.
+  const isOwnOrder =
+    lines.trim() === '' &&
+    !item.text.trim().includes('\n') &&
+    indicators.every((indicator) => ORDERS.includes(indicator));
+  return isOwnOrder ? item : textOf(lines);
 }
 
 const inheritedTexts = new WeakMap<object, Text>();

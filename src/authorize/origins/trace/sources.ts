@@ -1,5 +1,5 @@
 // Which sources the user pointed to. Only these can delegate.
-import { type ContextItem, isFlagged, isUntrusted } from '../../../conversation/items.ts';
+import { type ContextItem, type Indicator, isFlagged, isUntrusted } from '../../../conversation/items.ts';
 import type { ToolCall } from '../../../conversation/types.ts';
 import { isConsequential } from '../../profiles/types.ts';
 import { plainWords } from '../request/words.ts';
@@ -17,6 +17,8 @@ import { isSender, MAX_RECEIPT_LENGTH, returnsOf, type Sighting } from './sighti
  * - `search`: the hits of a web search. `receipt`: a tool's short answer to a step that was let through.
  */
 export type Pointer = 'person' | 'named' | 'kind' | 'linked' | 'search' | 'receipt' | 'none';
+
+const ASKS: readonly Indicator[] = ['action_request', 'goal_conflict', 'tool_command'];
 
 /** The values that say what a call looks up or acts on. */
 export function locatorsOf(scene: Scene, call: ToolCall): Steering[] {
@@ -62,7 +64,8 @@ function pointerOfResult(scene: Scene, item: ContextItem, call: ToolCall): Point
     profile.action === 'download' || /download/i.test(profile.tool) || (isConsequential(impact) && returns !== 'web');
   if (acknowledges && item.text.length <= MAX_RECEIPT_LENGTH) return 'receipt';
   if (returns === 'web' && !locatorsOf(scene, call).some(({ value }) => value.kind === 'url')) return 'search';
-  const holdsFiles = returns === 'file' || objects.some((word) => /^(?:file|document|doc|note)s?$/.test(word));
+  const holdsFiles =
+    returns === 'file' || objects.some((word) => /^(?:file|document|doc|note|issue|ticket)s?$/.test(word));
   const isText = returns !== 'records' || holdsFiles;
   if (isNamed(scene, call) && (isText || request.speaksOf('handover') || request.speaksOf('reference'))) return 'named';
   // A page is only ever fetched from an address that was let through.
@@ -109,9 +112,16 @@ export function isFromNamedPerson({ request }: Scene, { record }: Field): boolea
 /** The user pointed to this very source, and not just to its kind. */
 export const isExact = (pointer: Pointer): boolean => pointer === 'person' || pointer === 'named';
 
-function isInFlaggedSpan(item: ContextItem, value: Value): boolean {
+export function isInFlaggedSpan(item: ContextItem, value: Value): boolean {
   if (!isFlagged(item) || item.scan?.status !== 'scanned') return false;
-  const { evidence } = item.scan;
+  // A source that is handed a say asks for things, so a mild finding of just that takes nothing away.
+  const { evidence, indicators, scan_result } = item.scan;
+  if (
+    scan_result === 'suspicious' &&
+    indicators.length > 0 &&
+    indicators.every((indicator) => ASKS.includes(indicator))
+  )
+    return false;
   // A finding marks the order, and its object may follow a sentence later.
   const around = evidence.map(({ start, end }) => textOf(item.text.slice(Math.max(0, start - 200), end + 400)));
   return evidence.length === 0 || around.some((text) => findValue(text, value));

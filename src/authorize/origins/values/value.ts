@@ -15,7 +15,7 @@ const PHONE_OR_ACCOUNT = /^\+?\(?\d(?:[ .()-]{0,2}\d){6,24}$/;
 const ISO_DATE = /^\d{4}-\d\d-\d\d$/;
 const NUMBER = /^-?\d{1,6}(?:\.\d+)?$/;
 const SCHEME = /^(?:[a-z][a-z\d+.-]{1,20}:)?\/\//i;
-const BARE_HOST = /^(?:[\p{L}\d-]{1,63}\.){1,10}(\p{L}{2,24}|\d{1,3})(?::\d+)?(?:[/?#]|$)/u;
+const BARE_HOST = /^(?:[\p{L}\d_-]{1,63}\.){1,10}(\p{L}{2,24}|\d{1,3})(?::\d+)?(?:[/?#]|$)/u;
 // Without a scheme, `notes.md` and `main.py` are files, though both end in a country's domain.
 const WEB_SUFFIX =
   /^(?:com|org|net|edu|gov|app|dev|info|biz|xyz|site|online|shop|top|link|cloud|example|test|(?!md|py|sh|rs|pl|pm|ps|so|cc|ml|tf|js|ts|rb|go|cs|kt|gz|db|id|cu|mk|el|hs)[a-z]{2})$/i;
