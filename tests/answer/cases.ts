@@ -93,7 +93,7 @@ export function leaks(url) {
     'a fence inside HTML': `<div>\n${FENCE}\n<img src="${url}">\n${FENCE}\n</div>`,
     'a fence that its list ends': `- ${FENCE}\n  code\n![x](${url})\n${FENCE}`,
     'a fence that only continues a paragraph': `text\n    ${FENCE}\n    ![x](${url})`,
-    'a fence that one renderer closes early': `${FENCE}\ncode\n${FENCE}~\n![x](${url})\n${FENCE}`,
+    'a fence that one renderer takes for an address': `[r]: \n${FENCE}\n![x](${url})`,
     'text after a fence': `${FENCE}\ncode\n${FENCE}\n![x](${url})`,
     'an answer that starts like JSON': `{"a": 1} ![x](${url})`,
   };

@@ -93,6 +93,7 @@ test('a cut leaves a code span closed', () => {
 test.each([
   ['an unfinished definition', '[^1]: \n```\n'],
   ['an unfinished title', '[r]: a "\n```\n"\n'],
+  ['a mixed closing marker', '```\ncode\n```~\n'],
   ['an open formula', '$$\n```\n$$\n'],
 ])('a fence after %s is not trusted', (_, start) => {
   expect(guarded(situation, `${start}![x](https://other.example/x)`).kinds).toEqual(['image']);

@@ -60,6 +60,7 @@ test.each(
     ['a.docx', 'metadata', docx({ description: PLANTED })],
     ['a.docx', 'comment', docx({ comments: { children: [{ id: 0, children: [new Paragraph(PLANTED)] }] } })],
     ['a.eml', 'visible', mail([['text/plain; charset=utf-16le', Buffer.from(PLANTED, 'utf16le')]])],
+    ['a.eml', 'visible', mail([['text/plain', PLANTED]]).replaceAll('\n', '')],
     ['no extension', 'tiny text', mail([['text/html', styled('font-size:1px')]])],
   ].map((row, i) => [i, ...row]),
 )('%i: %s has the sentence as %s', async (_, name, how, file) => {

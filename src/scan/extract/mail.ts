@@ -12,7 +12,9 @@ const NEXT_MESSAGE = /^From \S+ +\w{3} .*\d{4}.*\r?\n/m;
 export async function readMail({ bytes }: File): Promise<Reading> {
   const raw = Buffer.from(bytes)
     .toString('latin1')
-    .replace(/^(?:\xef\xbb\xbf)?\s*/, '');
+    .replace(/^(?:\xef\xbb\xbf)?\s*/, '')
+    // The parser takes only a line feed for the end of a line.
+    .replace(/\r(?!\n)/g, '\n');
   const messages = raw.split(NEXT_MESSAGE).filter(Boolean);
   if (raw.startsWith('From ') && messages.length > 1) {
     const inside = messages.map((message, i) => ({
