@@ -2,10 +2,10 @@
 import { type Node, parseTree } from 'jsonc-parser';
 import { z } from 'zod';
 import { type ArgumentOrigin, DOUBTS, INTENTS, ORIGINS } from '../authorize/origins/types.ts';
+import { joinPath } from '../authorize/profiles/schema.ts';
 import { IMPACTS, ROLES } from '../authorize/profiles/types.ts';
 import { type Span, type ToolCall, TRUST_CLASSES } from '../conversation/types.ts';
 import type { HeldPayload } from '../gate/store.ts';
-import { formatPath } from '../text/json.ts';
 import { hostsIn, hostWarnings } from './look-alikes.ts';
 import { listOf, words } from './schemas.ts';
 
@@ -58,18 +58,21 @@ export const heldCall = z.object({
 
 type Value = Pick<z.output<typeof argument>, 'path' | 'type' | 'text' | 'place'>;
 
-function* valuesUnder(raw: string, node: Node, path: readonly (string | number)[]): Generator<Value> {
+/** A key goes out too, so it is shown in full, and quoted where it could pose as a path. */
+const keyText = (key: string): string => (/^[\w$-]+$/.test(key) ? key : JSON.stringify(key));
+
+function* valuesUnder(raw: string, node: Node, path: string): Generator<Value> {
   const { type, offset, length, children = [] } = node;
   for (const [i, child] of children.entries()) {
     const [key, member = child] = type === 'object' ? (child.children ?? []) : [];
-    yield* valuesUnder(raw, member, [...path, key ? key.value : i]);
+    yield* valuesUnder(raw, member, key ? joinPath(path, keyText(key.value)) : `${path}[${i}]`);
   }
-  if (children.length > 0 || path.length === 0) return;
+  if (children.length > 0 || path === '') return;
   const place = { start: offset, end: offset + length };
   // A number is cut from the text, since parsing would round one that goes out unrounded.
   const content =
     type === 'string' ? { type, text: node.value } : { type: 'json' as const, text: raw.slice(offset, place.end) };
-  yield { path: formatPath(path), place, ...content };
+  yield { path, place, ...content };
 }
 
 function valuesOf({ raw, freeText }: ToolCall): Value[] {
@@ -77,7 +80,7 @@ function valuesOf({ raw, freeText }: ToolCall): Value[] {
   const tree = freeText ? undefined : parseTree(raw);
   if (!tree) return [{ path: 'input', type: 'text', ...whole }];
   const values: Value[] = [];
-  for (const value of valuesUnder(raw, tree, [])) {
+  for (const value of valuesUnder(raw, tree, '')) {
     if (values.push(value) > MAX_VALUES) return [{ path: 'arguments', type: 'json', ...whole }];
   }
   return values;

@@ -61,7 +61,7 @@ export function route<Input extends Route['input'], Output extends z.ZodType>(
     ...description,
     async answer(call) {
       const { method, query, body } = call.request;
-      const input = checked(description.input, method === 'POST' ? body : query);
+      const input = checked<Input>(description.input, method === 'POST' ? body : query);
       // Parsing drops every field that the schema does not name.
       return description.output.parse(await handle(input, { ...call, ...params.parse(call.request.params) }));
     },
