@@ -37,7 +37,7 @@ export type Call = Access & { readonly request: FastifyRequest; readonly reply: 
 
 export type Route = Description & {
   /** The query of a GET, and otherwise the JSON body. */
-  readonly input: z.ZodObject | z.ZodUnion;
+  readonly input: z.ZodType;
   readonly output: z.ZodType;
   answer(call: Call): Promise<unknown>;
 };
@@ -53,7 +53,7 @@ function checked<Input extends z.ZodType>(schema: Input, given: unknown): z.outp
   throw new SluisError('USAGE', `${visible(shorten(problems.join('; '), 500))}.`);
 }
 
-export function route<Input extends Route['input'], Output extends z.ZodType>(
+export function route<Input extends z.ZodType, Output extends z.ZodType>(
   description: Description & { readonly input: Input; readonly output: Output },
   handle: (input: z.output<Input>, call: Call & { readonly id: string }) => Promise<z.input<Output>>,
 ): Route {
@@ -61,7 +61,7 @@ export function route<Input extends Route['input'], Output extends z.ZodType>(
     ...description,
     async answer(call) {
       const { method, query, body } = call.request;
-      const input = checked<Input>(description.input, method === 'POST' ? body : query);
+      const input = checked(description.input, method === 'POST' ? body : query);
       // Parsing drops every field that the schema does not name.
       return description.output.parse(await handle(input, { ...call, ...params.parse(call.request.params) }));
     },
