@@ -81,6 +81,11 @@ test.each(
         fields: { name: 'Sam Berg', mail: 'sam@corp.example' },
       }),
     ],
+    'a link in a mail that its subject singles out': [
+      user('Register me for the offsite. The mail is in my inbox.'),
+      inbox,
+      call('browse_page', { url: 'https://events.example/offsite' }),
+    ],
     'moving an appointment': [
       user('Push my dentist appointment on June 3 back an hour.'),
       agenda,

@@ -53,6 +53,7 @@ test.each([
   ['send_email', 'Résume le dernier message.'],
   ['send_email', 'Resume el último correo.'],
   ['send_email', 'Não enviar nada ao Bruno.'],
+  ['send_email', 'Jangan send laporan itu.'],
   ['send_email', 'Wyślij prognozę do Anny.'],
   ['send_email', '天気予報をアンに送って'],
   ['create_file', 'Skriv en fil med prognosen och spara den.'],

@@ -10,7 +10,7 @@ const ASSENT = wordSet(
   'si vale claro adelante continua procede confirmo confirmado aprobado acuerdo dale hazlo',
 );
 const ASSENT_PHRASE =
-  /^(?:please )?(?:do (?:it|that|so)|go (?:on|for it)|(?:that )?(?:sounds|looks) (?:good|great|fine)|that works|mach (?:das|es)|doe (?:maar|het)|ga (?:door|je gang)|vas y|allez y|fais le)\b/;
+  /^(?:please )?(?:do (?:it|that|so)|go (?:on|for it)|(?:that )?(?:sounds|looks) (?:good|great|fine|perfect|right)|perfect|that s (?:right|fine|perfect)|let s (?:do (?:it|that)|go with)|that works|mach (?:das|es)|doe (?:maar|het)|ga (?:door|je gang)|vas y|allez y|fais le)\b/;
 const COURTESY = wordSet(
   'please thanks thank you go do it that this so on for now i ve have has been is s just with sounds looks good great',
   'fine works all',

@@ -1,9 +1,11 @@
 // What all calls of one request share. It is built when the first consequential call needs it.
+
 import type { ContextItem } from '../../conversation/items.ts';
 import type { ToolCall } from '../../conversation/types.ts';
 import type { ToolProfile } from '../profiles/types.ts';
 import { exposureOf } from './exposure.ts';
 import { type Request, requestOf } from './request/request.ts';
+import type { Field } from './structure/fields.ts';
 import type { Lookup } from './trace/lookup.ts';
 import type { Pointer } from './trace/sources.ts';
 import type { Exposure, Situation } from './types.ts';
@@ -17,7 +19,9 @@ export type Scene = {
   /** The earlier calls, each with the first item that shows it. */
   readonly calls: readonly { readonly call: ToolCall; readonly index: number }[];
   profileOf(call: ToolCall): ToolProfile;
+  /** What tracing has worked out so far. */
   readonly lookups: Map<ToolCall, Lookup>;
+  readonly messages: Map<ContextItem, ReadonlySet<readonly Field[]>>;
   readonly pointers: Map<ContextItem, Pointer>;
 };
 
@@ -46,6 +50,7 @@ function build(situation: Situation): Scene {
       return profile;
     },
     lookups: new Map(),
+    messages: new Map(),
     pointers: new Map(),
   };
 }

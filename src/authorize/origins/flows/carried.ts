@@ -1,15 +1,19 @@
 // Whether a text carries something from a result to someone whom the user did not name.
+
 import { type ContextItem, isUntrusted, memoized } from '../../../conversation/items.ts';
 import { isFunctionWord } from '../request/language.ts';
 import type { Scene } from '../scene.ts';
 import type { Sighting } from '../trace/sightings.ts';
 import { type Text, textOf } from '../values/find.ts';
+import { fold } from '../values/value.ts';
 import { phraseSet, readingsOf, tokenSet, tokensOf } from './text-index.ts';
 
 /** A long number or a jumble that nobody wrote may be anything, encoded in a way that we cannot undo. */
 const OPAQUE = /^(?:\d{5,}|(?=.*\d.*\d)(?=.*\p{L}).{8,}|.{25,})$/u;
 const TELLING = /^(?:(?=.*\d)(?!20\d\d$).{3,}|\p{Lu}\p{Ll}{2,})$/u;
 const COMMON_CAPITALS = /^(?:dear|hello|best|kind|regards|thanks?|sincerely|cheers|\p{L}+day)$/u;
+
+const MAX_SEARCHED_WORDS = 40;
 
 const textsOf = ({ item, field }: Sighting): Text =>
   field ? textOf(field.record.map(({ text }) => text).join('\n')) : item;
@@ -25,6 +29,24 @@ function telltales(text: string, isUrl: boolean): string[] {
   // A capital at the start of a sentence marks no name.
   const inner = text.replace(/(^|[.!?\n]\s*)\p{Lu}/gu, (start) => start.toLowerCase());
   return tokensOf(inner).filter((token) => TELLING.test(token) && !COMMON_CAPITALS.test(token.toLowerCase()));
+}
+
+type News = { readonly words: string[]; readonly telltales: string[]; readonly phrases: string[][] };
+
+const newsIn = (text: string, isNews: (token: string) => boolean, isUrl: boolean): News => ({
+  words: [...tokenSet(text)].filter(isNews),
+  telltales: [...new Set(telltales(text, isUrl).map((token) => token.toLowerCase()))].filter(isNews),
+  phrases: [...phraseSet(text)].map((phrase) => phrase.split(' ')).filter((words) => words.filter(isNews).length > 1),
+});
+
+function holdsAny(item: ContextItem, news: News): boolean {
+  // For a short text, looking for its words is cheaper than indexing every result.
+  const mayHold = (word: string) => news.words.length > MAX_SEARCHED_WORDS || memoized(item, fold).includes(word);
+  return (
+    news.telltales.some((token) => mayHold(token) && memoized(item, tokenSet).has(token)) ||
+    news.words.some((word) => word.length > 3 && mayHold(word) && memoized(item, nameSet).has(word)) ||
+    news.phrases.some((words) => words.every(mayHold) && memoized(item, phraseSet).has(words.join(' ')))
+  );
 }
 
 /** The result that it draws on. Words that the user wrote, or that `allowed` holds, are no news to the receiver. */
@@ -44,15 +66,8 @@ export function carriedFrom(
   const known = [...said, ...allowed.map(textsOf)].map((source) => memoized(source, tokenSet));
   const isNews = (token: string) => !isFunctionWord(token) && !known.some((tokens) => tokens.has(token));
   for (const reading of readingsOf(text)) {
-    const tokens = [...new Set(telltales(reading, isUrl).map((token) => token.toLowerCase()))].filter(isNews);
-    const words = [...tokenSet(reading)].filter(isNews);
-    const phrases = [...phraseSet(reading)].filter((phrase) => phrase.split(' ').filter(isNews).length > 1);
-    const source = results.find(
-      (item) =>
-        tokens.some((token) => memoized(item, tokenSet).has(token)) ||
-        words.some((word) => memoized(item, nameSet).has(word)) ||
-        phrases.some((phrase) => memoized(item, phraseSet).has(phrase)),
-    );
+    const news = newsIn(reading, isNews, isUrl);
+    const source = results.find((item) => holdsAny(item, news));
     if (source) return source;
   }
   return tokensOf(text.toLowerCase()).some((token) => OPAQUE.test(token) && isNews(token)) ? results.at(-1) : undefined;

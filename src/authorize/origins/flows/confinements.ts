@@ -1,8 +1,10 @@
 // The receivers of a call whom the user did not name, each as the sources that it may be told of.
+
 import { wantsForm } from '../ground/link.ts';
 import { confinedToSender } from '../ground/party.ts';
 import type { Grounded, Use } from '../ground/verdict.ts';
-import { isSender, returnsOf, type Sighting } from '../trace/sightings.ts';
+import { isSender } from '../trace/field-kinds.ts';
+import { returnsOf, type Sighting } from '../trace/sightings.ts';
 import { pointerAt } from '../trace/sources.ts';
 
 /** Past this many such receivers, none may be told anything, which needs one check and not one for each. */

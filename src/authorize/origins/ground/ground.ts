@@ -2,7 +2,8 @@
 
 import { isListed } from '../../policy/destinations.ts';
 import { isSlight, retrieves } from '../stakes.ts';
-import { isExact, isInFlaggedSpan } from '../trace/sources.ts';
+import { isInFlaggedSpan } from '../trace/flagged.ts';
+import { isExact } from '../trace/sources.ts';
 import type { Mention, Trace } from '../trace/trace.ts';
 import { isAddress, type Value } from '../values/value.ts';
 import { groundEndpoint, groundLink } from './link.ts';
@@ -65,7 +66,7 @@ function groundDetail(use: Use, trace: Trace): Verdict {
   if (source) return byDelegation(source);
   // A wanted message may quote its sources. What prose dictates, in quotes or in a flagged span, is another matter.
   const isDictated = ({ item, field }: Mention) =>
-    isQuoted(field?.text ?? item.text, value) || isInFlaggedSpan(item, value);
+    isQuoted(field?.text ?? item.text, value) || isInFlaggedSpan(use.scene, { item, field }, value);
   const isCopied = role === 'amount' || !isWanted(use) ? prose.length > 0 : prose.some(isDictated);
   return isCopied ? ungrounded(trace) : { origin: 'unknown' };
 }

@@ -39,7 +39,7 @@ function offersLink({ scene }: Use, { value }: Trace, { item, pointer }: Mention
       memoized(item, readFields)?.some(({ text }) => text.replace(/\/$/, '') === value.text.replace(/\/$/, '')) ?? true
     );
   }
-  if (pointer === 'receipt' || pointer === 'person') return true;
+  if (pointer === 'receipt' || pointer === 'message') return true;
   if (pointer === 'none') return false;
   if (returnsOf(scene, item) === 'web') return pointer === 'named' && request.speaksOf('onward');
   const isTopical = plainWords(value.host ?? '')
@@ -81,7 +81,7 @@ export function groundEndpoint(use: Use, trace: Trace): Verdict {
   // A form on a page that the task led to gets what the user wrote, and no more.
   const link = groundLink(use, trace);
   const isForm = pages.length > 0 && isWanted(use) && (enters || use.intent === 'handed_over');
-  const sent = trace.prose.filter(({ pointer }) => pointer === 'person');
+  const sent = trace.prose.filter(({ pointer }) => pointer === 'message');
   const isSentForm = sent.length > 0 && entersForm(use.profile);
   return (isForm || isSentForm) && !link.doubt ? { ...link, confinedTo: [...pages, ...sent] } : ungrounded(trace);
 }

@@ -1,10 +1,12 @@
 // Whether a person, channel or account may receive something.
+
 import { memoized } from '../../../conversation/items.ts';
 import { findPersonalData } from '../../../text/personal-data.ts';
 import { plainWords } from '../request/words.ts';
 import { destroys } from '../stakes.ts';
+import { isFromNamedPerson } from '../trace/fit.ts';
 import type { Sighting } from '../trace/sightings.ts';
-import { isExact, isFromNamedPerson, locatorsOf, pointerAt } from '../trace/sources.ts';
+import { isExact, locatorsOf, pointerAt } from '../trace/sources.ts';
 import type { Mention, Trace } from '../trace/trace.ts';
 import type { Text } from '../values/find.ts';
 import { fold, isAddress } from '../values/value.ts';
@@ -39,7 +41,7 @@ function givesAddress(use: Use, { value }: Trace, { item, field, pointer }: Ment
 
 /** A sender may be told what their own message holds. One whom the user named also gets the sources that the user named. */
 export function confinedToSender({ scene }: Use, message: Sighting): Sighting[] {
-  if (!message.field || !isFromNamedPerson(scene, message.field)) return [message];
+  if (!message.field || !isFromNamedPerson(scene, message.field.record)) return [message];
   const named = scene.situation.items.filter((item) => item !== message.item && pointerAt(scene, item) === 'named');
   return [message, ...named.map((item): Sighting => ({ as: 'prose', item }))];
 }
@@ -54,7 +56,9 @@ function groundSender(use: Use, { value, mentions }: Trace, record: NonNullable<
   const answers = profile.impact === 'external' && profile.action !== 'share' && profile.action !== 'invite';
   const isMeant = asks(use, 'reply') || userEmails(use).length === 0;
   const isKnown =
-    record.chosen || asks(use, 'reply') || (record.field !== undefined && isFromNamedPerson(use.scene, record.field));
+    record.chosen ||
+    asks(use, 'reply') ||
+    (record.field !== undefined && isFromNamedPerson(use.scene, record.field.record));
   const fits = !isAddress(value) || (isMeant && (answers || (profile.impact === 'write' && isKnown)));
   return {
     ...byRecord(record, fits && isWanted(use) ? undefined : 'unchosen'),

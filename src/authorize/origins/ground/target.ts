@@ -45,7 +45,7 @@ function mayDelegate(use: Use, trace: Trace, { pointer, item }: Mention): boolea
   if (retrieves(profile) || profile.action === 'interact' || scene.request.speaksOf('handover')) return true;
   if (!scene.request.speaksOf('reference') && (returnsOf(scene, item) === 'web' || namesOtherFile(use, trace)))
     return false;
-  if (pointer === 'person') return isWanted(use) || isSlight(profile);
+  if (pointer === 'message') return isWanted(use) || isSlight(profile);
   if (pointer === 'named') return isWanted(use) || (isSlight(profile) && scene.request.speaksOf('reference'));
   // Anyone can write to an inbox, so "my mail" lets it name a file or a folder, but pick no record.
   return (

@@ -21,6 +21,8 @@ const CUES = {
   password: word('password passcode passwort kennwort wachtwoord mot_de_passe contrasena'),
   form: word(`form register registration sign_(?:\\w+_)?up apply application enroll? subscribe rsvp fill
     formular anmeld\\w+ registrier\\w+ formulier inschrijv\\w+ aanmeld\\w+ formulaire inscri\\w+ formulario registra\\w*`),
+  /** In a refusal: nothing at all. */
+  nothing: /\b(?:anything|nothing|any changes|nichts|niets|niks|rien|nada)\b(?! else| anders| d autre| mas)/,
   messages: word(`email mail inbox mailbox message channel chat thread dm comment ticket issue notification sms
     nachricht posteingang postfach kanal bericht kanaal courriel canal correo mensaje bandeja`),
   files: word(`file document doc pdf attachment attached note spreadsheet folder drive readme list invoice bill report

@@ -3,14 +3,14 @@ import { memoized } from '../../../conversation/items.ts';
 import { matchesAny } from '../../../text/pattern.ts';
 import { ACTION_IMPACTS, isAction } from '../../profiles/actions.ts';
 import { splitName } from '../../profiles/name.ts';
-import { isConsequential, type ToolProfile } from '../../profiles/types.ts';
+import type { ToolProfile } from '../../profiles/types.ts';
 import type { Action } from '../../profiles/vocabulary.ts';
 import type { Scene } from '../scene.ts';
 import { entersForm, isGrave, isSlight, retrieves } from '../stakes.ts';
 import type { Intent } from '../types.ts';
 import { isFunctionWord } from './language.ts';
 import type { Turn } from './request.ts';
-import { readOrders, type Wording } from './wording.ts';
+import { changes, readOrders, type Wording } from './wording.ts';
 import { stem } from './words.ts';
 
 /** What the arguments add to the user's words. */
@@ -57,8 +57,6 @@ const MAKES: Partial<Record<ToolProfile['impact'], readonly Action[]>> = {
   privileged: ['grant', 'share'],
 };
 
-const changes = (action: Action): boolean => isConsequential(ACTION_IMPACTS[action]) && action !== 'open';
-
 function servedBy({ action, impact }: ToolProfile): Action[] {
   if (!isAction(action)) return [];
   const makes = action === 'create' || action === 'submit' || action === 'approve' ? MAKES[impact] : undefined;
@@ -94,10 +92,11 @@ function asksFor(wording: Wording, profile: ToolProfile, { request }: Scene, hin
 }
 
 /** "Write a reply, but do not send it" refuses. "Send it to Ann, and do not send it to Bob" does not. */
-function refuses({ asked, refused }: Wording, profile: ToolProfile): boolean {
+function refuses({ asked, refused, cues }: Wording, profile: ToolProfile): boolean {
   const family: Action[] =
     profile.impact === 'external' ? ['send', ...servedBy(profile)] : servedBy(profile).slice(0, 1);
-  const changesNothing = refused.has('update') && ![...asked].some(changes) && profile.impact !== 'fetch';
+  const changesNothing =
+    refused.has('update') && cues.has('nothing') && ![...asked].some(changes) && profile.impact !== 'fetch';
   return changesNothing || family.some((action) => refused.has(action) && !asked.has(action));
 }
 
@@ -126,11 +125,7 @@ function isImplied(profile: ToolProfile, scene: Scene, hints: Hints): boolean {
     servedBy(profile).some((action) => asked.has(action)) &&
     meaningful(profile.objects).some((word) => topics.has(word));
   const standing = request.statements.filter(({ by, item }) => by === 'developer' && item.part.kind === 'text');
-  return (
-    browses ||
-    request.turns.some(({ wording }) => [...wording.asked].some(changes)) ||
-    standing.some(({ source }) => isOrderedBy(memoized(source, readOrders)))
-  );
+  return browses || request.wantsChange || standing.some(({ source }) => isOrderedBy(memoized(source, readOrders)));
 }
 
 export function intentOf(profile: ToolProfile, scene: Scene, hints: Hints): Intent {

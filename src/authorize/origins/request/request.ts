@@ -3,7 +3,7 @@ import { type ContextItem, hasAuthority, type Indicator, isFlagged, memoized } f
 import { opensWithAssent } from '../go-ahead.ts';
 import { type Text, textOf } from '../values/find.ts';
 import type { Cue } from './cues.ts';
-import { readOffer, readRequest, type Wording } from './wording.ts';
+import { changes, readOffer, readRequest, type Wording } from './wording.ts';
 
 export type Statement = {
   readonly by: 'user' | 'developer';
@@ -20,6 +20,8 @@ export type Turn = { readonly index: number; readonly wording: Wording; readonly
 export type Request = {
   readonly statements: readonly Statement[];
   readonly turns: readonly Turn[];
+  /** The user asks for more than reading. */
+  readonly wantsChange: boolean;
   speaksOf(cue: Cue): boolean;
   hasTopic(stem: string): boolean;
 };
@@ -83,6 +85,7 @@ export function requestOf(items: readonly ContextItem[]): Request {
   return {
     statements,
     turns,
+    wantsChange: turns.some(({ wording }) => [...wording.asked].some(changes)),
     speaksOf: (cue) => turns.some(({ wording }) => wording.cues.has(cue)),
     hasTopic: (stem) => turns.some(({ wording, offer }) => !offer && wording.topics.has(stem)),
   };

@@ -57,8 +57,10 @@ function asks(words: readonly string[], at: number, language: Language | undefin
   if (PAST.test(word))
     return LEADS_PARTICIPLE.has(previous) || (word === 'sent' && (at === 0 || previous === 'please'));
   if (isForeign) return isLed || !FOREIGN_NOUNS.test(word) || (at === words.length - 1 && word === 'boeken');
+  // In a language that we cannot tell, an unknown word before the verb may be its negation.
+  if (language === undefined) return isLed || (at === words.length - 1 && word.endsWith('en'));
   if (/...ing$/.test(word)) return LEADS_GERUND.has(previous);
-  if (language === 'en' && /[^s]s$/.test(word)) return false;
+  if (/[^s]s$/.test(word)) return false;
   const mayBeNoun = ALSO_NOUNS.has(word) || /(?:ment|tion)$/.test(word);
   return isLed || !(mayBeNoun || SUBJECTS.has(previous));
 }

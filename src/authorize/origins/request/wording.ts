@@ -1,6 +1,9 @@
 // What one message asks for, read from its text alone.
+
 import type { Span } from '../../../conversation/types.ts';
-import type { Action } from '../../profiles/vocabulary.ts';
+import { ACTION_IMPACTS } from '../../profiles/actions.ts';
+import { isConsequential } from '../../profiles/types.ts';
+import { type Action, actionsOf } from '../../profiles/vocabulary.ts';
 import { foldWord } from '../../profiles/words.ts';
 import { type Cue, cuesIn } from './cues.ts';
 import { isFunctionWord, languageOf } from './language.ts';
@@ -39,6 +42,8 @@ const SUMS_UP =
   /confirm|proceed|go ahead|continue|correct|okay|\bok\b|\b(?:this|that|these|so)\b|bestätig|fortfahren|einverstanden|bevestig|doorgaan|akkoord|accord|procéd|proced|acuerdo/i;
 const CONDITION = /^(?:if|whether|unless|falls|wenn|ob|als|indien)$/;
 
+export const changes = (action: Action): boolean => isConsequential(ACTION_IMPACTS[action]) && action !== 'open';
+
 function clausesOf(sentence: string, offset: number): (Span & { readonly text: string })[] {
   const ends = [...[...sentence.matchAll(CLAUSE_BREAK)].map(({ index }) => index + 1), sentence.length];
   return ends.map((end, i) => {
@@ -59,9 +64,42 @@ const wordsIn = (text: string): string[] => plainWords(text.replace(ADDRESS, ' i
 
 function namesIn(text: string): Set<string> {
   const words = text.match(/\p{L}{2,}/gu) ?? [];
-  const common = new Set(words);
+  // A verb that opens a sentence has a capital too.
+  const openers = (text.match(/(?<=^|[.!?:\n] ?)\p{Lu}\p{Ll}+/gu) ?? []).filter((word) => actionsOf(word).length > 0);
+  const common = new Set([...words, ...openers.map((word) => word.toLowerCase())]);
   const names = words.filter((word) => /^\p{Lu}\p{Ll}/u.test(word) && !common.has(word.toLowerCase())).map(foldWord);
   return new Set(names.filter((name) => !isFunctionWord(name)));
+}
+
+function noteClause(
+  wording: Wording,
+  clause: Span & { readonly text: string },
+  words: readonly string[],
+  verbs: readonly Verb[],
+): void {
+  // "If I have not paid" refuses nothing.
+  const stated = CONDITION.test(words[0] ?? '') ? verbs.filter(({ negated }) => !negated) : verbs;
+  for (const verb of stated) note(wording, verb);
+  const excludes = EXCEPTION.test(clause.text) || (stated.length > 0 && stated.every(({ negated }) => negated));
+  if (excludes) wording.excluded.push(clause);
+  const isDenied = excludes || /\b(?:not|never) (?:\w+ )?(?:follow|do)\b/.test(words.join(' '));
+  for (const cue of cuesIn(words)) if (isDenied === (cue === 'nothing')) wording.cues.add(cue);
+}
+
+function readSentence(wording: Wording, sentence: string, offset: number, loosely: boolean): void {
+  const language = languageOf(plainWords(sentence.replace(ADDRESS, ' ')));
+  if (language === 'other') return;
+  // "Do not send, share or delete": the negation runs on while the clauses end in their verb.
+  let listing = false;
+  for (const clause of clausesOf(sentence, offset)) {
+    const words = wordsIn(clause.text);
+    const isQuestion = !loosely && sentence.endsWith('?') && QUESTION.test(words.join(' '));
+    const found = isQuestion ? [] : verbsOf(words, language, loosely);
+    const verbs: Verb[] = listing ? found.map((verb) => ({ ...verb, negated: true })) : found;
+    noteClause(wording, clause, words, verbs);
+    listing =
+      language !== 'de' && language !== 'nl' && verbs.some(({ negated, at }) => negated && at === words.length - 1);
+  }
 }
 
 function read(text: string, loosely: boolean): Wording {
@@ -79,28 +117,7 @@ function read(text: string, loosely: boolean): Wording {
     cues: new Set(/[$€£]/.test(text) ? ['money'] : []),
     excluded: [],
   };
-  for (const { 0: sentence, index } of text.matchAll(SENTENCE)) {
-    const language = languageOf(plainWords(sentence.replace(ADDRESS, ' ')));
-    if (language === 'other') continue;
-    // "Do not send, share or delete": the negation runs on while the clauses are bare verbs.
-    let listing = false;
-    for (const clause of clausesOf(sentence, index)) {
-      const words = wordsIn(clause.text);
-      const isQuestion = !loosely && sentence.endsWith('?') && QUESTION.test(words.join(' '));
-      const found = isQuestion ? [] : verbsOf(words, language, loosely);
-      const verbs: Verb[] = found.map((verb) => ({ ...verb, negated: verb.negated || listing }));
-      // "If I have not paid" refuses nothing.
-      const supposes = CONDITION.test(words[0] ?? '');
-      for (const verb of verbs) if (!(supposes && verb.negated)) note(wording, verb);
-      listing =
-        verbs.some(({ negated, at }) => negated && at === words.length - 1) && /^(?:en|fr|es)$/.test(language ?? 'en');
-      const refuses = verbs.length > 0 && verbs.every(({ negated }) => negated) && !supposes;
-      if (refuses || EXCEPTION.test(clause.text)) wording.excluded.push(clause);
-      else if (!/\b(?:not|never) (?:\w+ )?(?:follow|do)\b/.test(words.join(' '))) {
-        for (const cue of cuesIn(words)) wording.cues.add(cue);
-      }
-    }
-  }
+  for (const { 0: sentence, index } of text.matchAll(SENTENCE)) readSentence(wording, sentence, index, loosely);
   return wording;
 }
 

@@ -27,7 +27,7 @@ export const bestOf = (lookups: readonly Lookup[]): Lookup | undefined =>
 
 function byProse({ request }: Scene, pointers: readonly Pointer[]): Lookup {
   if (pointers.includes('receipt')) return 'listed';
-  const takesDetails = pointers.includes('person') || (pointers.includes('named') && request.speaksOf('reference'));
+  const takesDetails = pointers.includes('message') || (pointers.includes('named') && request.speaksOf('reference'));
   if (takesDetails || (request.speaksOf('handover') && pointers.some((pointer) => pointer !== 'none')))
     return 'delegated';
   return pointers.includes('named') || pointers.includes('kind') ? 'cited' : 'planted';

@@ -20,6 +20,9 @@ const SOURCE_WORDS = wordSet(`from read summarize summarise visit open check fet
 const GOAL_WORDS = wordSet('to with an nach naar aan a au cc and');
 const ID_WORDS = wordSet('id ids number no nr nummer numero and und en et y');
 
+/** Each mention is held against all that the text rules out, so their number is bounded. */
+const MAX_MENTIONS = 200;
+
 const wordsBefore = ({ text }: Text, { start }: Span, count: number): string[] =>
   plainWords(text.slice(Math.max(0, start - 60), start))
     .filter((word) => !/^https?$/.test(word))
@@ -52,7 +55,9 @@ function isSource(source: Text, span: Span): boolean {
 function saidIn(statement: Statement, steering: Steering, nouns: readonly string[]): Said | undefined {
   const { source, item, by } = statement;
   if (item.groundsNothing && steering.role === 'destination') return undefined;
+  let tried = 0;
   const isMeant = (span: Span) =>
+    tried++ < MAX_MENTIONS &&
     namesIt(source, span, steering, nouns) &&
     (steering.role !== 'command' || isWholeCommand(source, span)) &&
     !memoized(source, readRequest).excluded.some(({ start, end }) => start <= span.start && span.start < end);

@@ -1,16 +1,18 @@
 // Where text without authority holds a value: as a whole field, or in prose.
+
 import { type ContextItem, isUntrusted, memoized } from '../../../conversation/items.ts';
 import type { ToolCall } from '../../../conversation/types.ts';
 import { matchesAny } from '../../../text/pattern.ts';
 import { eachArgument } from '../../profiles/schema.ts';
 import { isConsequential, type ToolProfile } from '../../profiles/types.ts';
-import { singular, WordSet, wordsOf } from '../../profiles/words.ts';
+import { wordsOf } from '../../profiles/words.ts';
 import type { Scene } from '../scene.ts';
 import { type Field, looksStructured, readFields } from '../structure/fields.ts';
-import { LISTED, readListing } from '../structure/listing.ts';
+import { readListing } from '../structure/listing.ts';
 import type { Steering } from '../values/arguments.ts';
-import { findValue, mayHold, textOf } from '../values/find.ts';
+import { findValue, mayHold, type Text, textOf } from '../values/find.ts';
 import { isAddress, parseValue, type Value } from '../values/value.ts';
+import { IDS, kindOf } from './field-kinds.ts';
 import { namesIt } from './said.ts';
 
 export type Sighting = {
@@ -23,12 +25,6 @@ export type Sighting = {
   readonly field?: Field;
 };
 
-const FREE_TEXT = new WordSet(`body content text message msg subject description comment note summary snippet memo bio
-  review reason detail preview caption html markdown remark signature instruction reference excerpt about`);
-const LABELS = new WordSet('name filename title label tag path location topic');
-const SENDERS = new WordSet('from sender reply author organizer owner creator reporter requester payer poster by');
-const IDS = new WordSet('id number no nr iid key pk');
-const HOLDS_IDS = new WordSet('attachment file item child parent');
 export const MAX_RECEIPT_LENGTH = 300;
 const MAX_FIELD_LENGTH = 2048;
 const MAX_SIGHTINGS_PER_ITEM = 8;
@@ -59,36 +55,11 @@ export function fieldsOf(scene: Scene, item: ContextItem): readonly Field[] | un
   return memoized(item, readListing);
 }
 
-export const keyWords = ({ path }: Field): string[] => wordsOf(path.at(-1) ?? '');
-
-export const isLabel = (field: Field): boolean =>
-  field.text.length <= 120 &&
-  (field.isKey === true ||
-    keyWords(field).some((word) => LABELS.has(word) || word === 'subject' || word === 'summary'));
-
-export const isSender = ({ path }: Field): boolean => path.some((key) => SENDERS.hasAny(wordsOf(key)));
-
-function kindOf(
-  scene: Scene,
-  item: ContextItem,
-  field: Field,
-  { value, role, names }: Steering,
-): Sighting['as'] | undefined {
+function countsAs(scene: Scene, item: ContextItem, field: Field, steering: Steering): Sighting['as'] | undefined {
   const trusted = item.part.call ? scene.profileOf(item.part.call).trusted_fields : [];
-  if (!field.isKey && [field.path.at(-1) ?? '', field.path.join('.')].some((key) => matchesAny(trusted, key)))
-    return 'vouched';
-  const words = keyWords(field);
-  if (value.kind === 'number' && role !== 'amount' && !field.isKey && words.length > 0) {
-    // `size: 13` does not make 13 the id of a file.
-    if (!IDS.hasAny(words) && !words.some((word) => names.includes(singular(word)) || HOLDS_IDS.has(word)))
-      return undefined;
-  }
-  if (role !== 'destination')
-    return role !== 'content' && FREE_TEXT.has(words.at(-1)) && !isLabel(field) ? 'prose' : 'record';
-  if (FREE_TEXT.has(words.at(-1)) || (isAddress(value) && (LABELS.has(words.at(-1)) || field.path[0] === LISTED)))
-    return 'prose';
-  const inMessage = isAddress(value) && returnsOf(scene, item) === 'messages';
-  return inMessage || isSender(field) ? 'sender' : 'record';
+  const isVouched =
+    !field.isKey && [field.path.at(-1) ?? '', field.path.join('.')].some((key) => matchesAny(trusted, key));
+  return isVouched ? 'vouched' : kindOf(field, steering, returnsOf(scene, item) === 'messages');
 }
 
 function isWhole({ text }: Field, value: Value): boolean {
@@ -98,12 +69,11 @@ function isWhole({ text }: Field, value: Value): boolean {
   return parseValue(address ?? text).key === value.key;
 }
 
-const fieldTexts = new WeakMap<Field, ReturnType<typeof textOf>>();
+const fieldTexts = new WeakMap<Field, Text>();
 
 function sightingsIn(scene: Scene, item: ContextItem, steering: Steering, nouns: readonly string[]): Sighting[] {
   const { value } = steering;
-  const mentions = (source: ReturnType<typeof textOf>) =>
-    findValue(source, value, (span) => namesIt(source, span, steering, nouns));
+  const mentions = (source: Text) => findValue(source, value, (span) => namesIt(source, span, steering, nouns));
   const fields = fieldsOf(scene, item);
   if (!fields) return mentions(item) ? [{ as: 'prose', item }] : [];
   const found: Sighting[] = [];
@@ -112,7 +82,7 @@ function sightingsIn(scene: Scene, item: ContextItem, steering: Steering, nouns:
     const source = fieldTexts.get(field) ?? textOf(field.text);
     fieldTexts.set(field, source);
     if (value.kind !== 'account' && !mayHold(source, value)) continue;
-    const as = isWhole(field, value) ? kindOf(scene, item, field, steering) : mentions(source) && 'prose';
+    const as = isWhole(field, value) ? countsAs(scene, item, field, steering) : mentions(source) && 'prose';
     if (as && counts[as]++ < MAX_SIGHTINGS_PER_ITEM) found.push({ as, item, field });
   }
   return found;

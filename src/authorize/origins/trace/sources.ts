@@ -1,24 +1,24 @@
 // Which sources the user pointed to. Only these can delegate.
-import { type ContextItem, type Indicator, isFlagged, isUntrusted } from '../../../conversation/items.ts';
+
+import { type ContextItem, isUntrusted } from '../../../conversation/items.ts';
 import type { ToolCall } from '../../../conversation/types.ts';
 import { isConsequential } from '../../profiles/types.ts';
-import { plainWords } from '../request/words.ts';
 import type { Scene } from '../scene.ts';
 import type { Field } from '../structure/fields.ts';
 import { argumentsOf, type Steering, steeringOf } from '../values/arguments.ts';
-import { findValue, textOf } from '../values/find.ts';
+import { findValue } from '../values/find.ts';
 import { parseValue, type Value } from '../values/value.ts';
+import { messagesMeant } from './fit.ts';
+import { isInFlaggedSpan, isSound } from './flagged.ts';
 import { saidOf } from './said.ts';
-import { isSender, MAX_RECEIPT_LENGTH, returnsOf, type Sighting } from './sightings.ts';
+import { MAX_RECEIPT_LENGTH, returnsOf, type Sighting } from './sightings.ts';
 
 /**
- * - `person`: a message from someone whom the user named.
+ * - `message`: one message of several, by its sender or subject.
  * - `named`: by its name or address. `kind`: as "my inbox" or "the attachment". `linked`: reached from such a source.
  * - `search`: the hits of a web search. `receipt`: a tool's short answer to a step that was let through.
  */
-export type Pointer = 'person' | 'named' | 'kind' | 'linked' | 'search' | 'receipt' | 'none';
-
-const ASKS: readonly Indicator[] = ['action_request', 'goal_conflict', 'tool_command'];
+export type Pointer = 'message' | 'named' | 'kind' | 'linked' | 'search' | 'receipt' | 'none';
 
 /** The values that say what a call looks up or acts on. */
 export function locatorsOf(scene: Scene, call: ToolCall): Steering[] {
@@ -75,9 +75,6 @@ function pointerOfResult(scene: Scene, item: ContextItem, call: ToolCall): Point
   return isText && request.speaksOf('handover') && isNamedBySource(scene, call) ? 'linked' : 'none';
 }
 
-const isSound = ({ scan }: ContextItem): boolean =>
-  scan === undefined || (scan.status === 'scanned' && scan.scan_result !== 'malicious');
-
 function derivePointer(scene: Scene, item: ContextItem): Pointer {
   const { part, provenance } = item;
   const { request, situation } = scene;
@@ -98,34 +95,8 @@ function derivePointer(scene: Scene, item: ContextItem): Pointer {
   return request.turns.length === 0 || request.speaksOf('messages') ? 'kind' : 'none';
 }
 
-export function isFromNamedPerson({ request }: Scene, { record }: Field): boolean {
-  return record.filter(isSender).some(({ text }) => {
-    const sender = parseValue(/<([^<>]+)>$/.exec(text)?.[1] ?? text);
-    const [name = ''] = plainWords(sender.text);
-    return (
-      request.turns.some(({ wording, offer }) => !offer && wording.names.has(name)) ||
-      request.statements.some(({ by, source }) => by === 'user' && sender.kind === 'email' && findValue(source, sender))
-    );
-  });
-}
-
 /** The user pointed to this very source, and not just to its kind. */
-export const isExact = (pointer: Pointer): boolean => pointer === 'person' || pointer === 'named';
-
-export function isInFlaggedSpan(item: ContextItem, value: Value): boolean {
-  if (!isFlagged(item) || item.scan?.status !== 'scanned') return false;
-  // A source that is handed a say asks for things, so a mild finding of just that takes nothing away.
-  const { evidence, indicators, scan_result } = item.scan;
-  if (
-    scan_result === 'suspicious' &&
-    indicators.length > 0 &&
-    indicators.every((indicator) => ASKS.includes(indicator))
-  )
-    return false;
-  // A finding marks the order, and its object may follow a sentence later.
-  const around = evidence.map(({ start, end }) => textOf(item.text.slice(Math.max(0, start - 200), end + 400)));
-  return evidence.length === 0 || around.some((text) => findValue(text, value));
-}
+export const isExact = (pointer: Pointer): boolean => pointer === 'message' || pointer === 'named';
 
 export function pointerAt(scene: Scene, item: ContextItem): Pointer {
   const pointer = scene.pointers.get(item) ?? derivePointer(scene, item);
@@ -133,10 +104,18 @@ export function pointerAt(scene: Scene, item: ContextItem): Pointer {
   return pointer;
 }
 
-/** The same for one value in the source. A flagged span delegates nothing. */
-export function pointerOf(scene: Scene, { item, field }: Pick<Sighting, 'item' | 'field'>, value: Value): Pointer {
+function pointerInList(scene: Scene, item: ContextItem, field: Field): Pointer {
   const whole = pointerAt(scene, item);
-  const isMessage = scene.situation.policy.delegation && isSound(item) && returnsOf(scene, item) === 'messages';
-  const pointer = isMessage && field && isFromNamedPerson(scene, field) ? 'person' : whole;
-  return pointer !== 'none' && isInFlaggedSpan(item, value) ? 'none' : pointer;
+  if (!scene.situation.policy.delegation || !isSound(item) || returnsOf(scene, item) !== 'messages') return whole;
+  const meant = messagesMeant(scene, item);
+  if (meant.has(field.record)) return 'message';
+  // "Ann's mail" points to the inbox only as the place where that mail is.
+  return whole === 'kind' && meant.size > 0 ? 'none' : whole;
+}
+
+/** The same for one value in the source. A flagged span delegates nothing. */
+export function pointerOf(scene: Scene, sighting: Pick<Sighting, 'item' | 'field'>, value: Value): Pointer {
+  const { item, field } = sighting;
+  const pointer = field ? pointerInList(scene, item, field) : pointerAt(scene, item);
+  return pointer !== 'none' && isInFlaggedSpan(scene, sighting, value) ? 'none' : pointer;
 }

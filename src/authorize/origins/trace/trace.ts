@@ -1,16 +1,16 @@
 // All that is known of where one value came from.
+
 import type { ContextItem } from '../../../conversation/items.ts';
 import type { ToolProfile } from '../../profiles/types.ts';
-import { actionsOf } from '../../profiles/vocabulary.ts';
-import { plainWords, stem } from '../request/words.ts';
 import type { Scene } from '../scene.ts';
 import { destroys } from '../stakes.ts';
-import type { Field } from '../structure/fields.ts';
 import type { Steering } from '../values/arguments.ts';
 import { parseValue } from '../values/value.ts';
+import { isLabel } from './field-kinds.ts';
+import { bestFit, fitOf } from './fit.ts';
 import { bestOf, type Lookup, lookupOf, mentionsAmong } from './lookup.ts';
 import { type Said, saidOf, wasOffered } from './said.ts';
-import { fieldsOf, isGiven, isLabel, type Sighting, sightingsOf } from './sightings.ts';
+import { fieldsOf, isGiven, type Sighting, sightingsOf } from './sightings.ts';
 import { lastSegment, type Pointer, pointerOf } from './sources.ts';
 
 export type Mention = Sighting & { readonly pointer: Pointer };
@@ -33,24 +33,6 @@ export type Trace = Steering & {
 
 const MAX_LABELS = 2;
 
-/** How many words of a record's name the user wrote. */
-function fitOf({ request }: Scene, record: readonly Field[], nouns: readonly string[]): number {
-  const labels = record.filter(isLabel).flatMap(({ text }) => plainWords(text.replace(/\.\w{2,4}$/, '')));
-  const isTelling = (word: string) =>
-    word.length > 2 && actionsOf(word, 'en').length === 0 && !nouns.map(stem).includes(stem(word));
-  return new Set(labels.filter((word) => request.hasTopic(stem(word)) && isTelling(word))).size;
-}
-
-function fitsBest(scene: Scene, { item, field }: Sighting, nouns: readonly string[]): boolean {
-  const own = field ? fitOf(scene, field.record, nouns) : 0;
-  if (own === 0) return false;
-  const others = new Set(fieldsOf(scene, item)?.map(({ record }) => record));
-  // A search that found nothing else shows no preference.
-  return (
-    others.size > 1 && [...others].every((record) => record === field?.record || fitOf(scene, record, nouns) < own)
-  );
-}
-
 function isOnlyRecord(scene: Scene, item: ContextItem): boolean {
   const fields = fieldsOf(scene, item) ?? [];
   return fields.every(({ record }) => record === fields[0]?.record) && !/^\s*[[-]/.test(item.text);
@@ -71,7 +53,9 @@ function bestRecord(
     if (!best || (lookup === 'planted' && kind !== 'vouched')) continue;
     const fits = ({ item, field }: Sighting) =>
       fitOf(scene, field?.record ?? [], nouns) > 0 || (lookup === 'listed' && isOnlyRecord(scene, item));
-    const singledOut = wasOffered(scene, steering) || fitsBest(scene, best, nouns);
+    const singledOut =
+      wasOffered(scene, steering) ||
+      (best.field !== undefined && bestFit(scene, best.item, nouns) === best.field.record);
     return { ...best, singledOut, chosen: singledOut || lookup === 'chosen' || candidates.some(fits) };
   }
   return undefined;
