@@ -1,4 +1,4 @@
-// Text that agent clients put in the user role and that no user typed.
+// Text that agent clients put in the user or system role, and that neither a user nor a developer typed.
 import { apart, overlay, type Region } from './regions.ts';
 
 type Marker = { readonly open: string; readonly close?: string };
@@ -17,13 +17,15 @@ const INSTRUCTIONS: Omit<Region, 'start' | 'end'> = {
   groundsNothing: true,
 };
 
+const NOTIFICATION = { open: '<task-notification>', close: '</task-notification>' } as const;
+
 /** Summaries after compaction and sub-agents' results: Claude Code, Codex, Gemini CLI and LangChain. */
 const SUMMARIES: readonly Marker[] = [
   { open: 'This session is being continued from a previous conversation' },
   { open: 'Another language model started to solve this problem' },
   { open: '<state_snapshot>', close: '</state_snapshot>' },
   { open: 'Here is a summary of the conversation to date:' },
-  { open: '<task-notification>', close: '</task-notification>' },
+  NOTIFICATION,
   { open: '<subagent_notification>', close: '</subagent_notification>' },
 ];
 
@@ -33,14 +35,20 @@ const ATTACHED: readonly Marker[] = [
   { open: '<bash-stdout>', close: '</bash-stderr>' },
   { open: '<local-command-stdout>', close: '</local-command-stdout>' },
   { open: '<user_shell_command>', close: '</user_shell_command>' },
+  { open: '<stdin>\n', close: '</stdin>' },
   { open: '--- Content from referenced files ---' },
 ];
 
+/** Instruction files, and what the client itself says about the session. */
 const INSTRUCTION_FILES: readonly Marker[] = [
   { open: '<system-reminder>', close: '</system-reminder>' },
   { open: '# AGENTS.md instructions', close: '</INSTRUCTIONS>' },
   { open: '<user_instructions>', close: '</user_instructions>' },
   { open: '<loaded_context>', close: '</loaded_context>' },
+  { open: 'Base directory for this skill: ' },
+  { open: '<environment_context>', close: '</environment_context>' },
+  { open: '<turn_aborted>', close: '</turn_aborted>' },
+  { open: '<local-command-caveat>', close: '</local-command-caveat>' },
 ];
 
 function marked(text: string, markers: readonly Marker[], as: Omit<Region, 'start' | 'end'>): Region[] {
@@ -58,3 +66,10 @@ export const relayedRegions = (text: string): readonly Region[] =>
   overlay(text, marked(text, SUMMARIES, MODEL_OUTPUT), marked(text, ATTACHED, TOOL_OUTPUT));
 
 export const instructionRegions = (text: string): Region[] => marked(text, INSTRUCTION_FILES, INSTRUCTIONS);
+
+/**
+ * Claude Code reports what a sub-agent or background command returned in a system message. Its system prompt may
+ * mention the tag, so only a whole element counts.
+ */
+export const notifiedRegions = (text: string): Region[] =>
+  text.includes(NOTIFICATION.close) ? marked(text, [NOTIFICATION], MODEL_OUTPUT) : [];
