@@ -1,5 +1,7 @@
 // From a call to its facts.
+
 import type { ToolCall } from '../conversation/types.ts';
+import { extend } from '../text/extend.ts';
 import { callFacts } from './call-facts.ts';
 import { inspectCommands } from './commands/inspect.ts';
 import { isScript, scriptCalls } from './commands/script.ts';
@@ -24,13 +26,12 @@ export function describeCall(
 ): Facts {
   const hosted = definitionOf(situation.tools, call.tool)?.hosted !== undefined;
   const analysis = analyzeCall(situation, call, profile);
-  return {
-    ...contextFacts(situation),
+  return extend(contextFacts(situation), {
     call: callFacts(situation, call, profile, { hosted, alongside }),
     commands: NO_COMMANDS,
     ...analysis,
     ...(!analysis.grounded && { doubted_fields: doubtedFields(situation, analysis.origins) }),
-  };
+  });
 }
 
 async function withChecks(situation: Situation, call: ToolCall, facts: Facts, fault?: Verdict): Promise<Facts> {

@@ -1,4 +1,5 @@
 // What a record keeps of a call: who it went to and what it acted on, but no content and no secret.
+import { extend } from '../text/extend.ts';
 import { shorten } from '../text/inert.ts';
 import { findSecrets } from '../text/secrets.ts';
 import type { ArgumentOrigin, Flow } from './origins/types.ts';
@@ -71,8 +72,7 @@ export function redactFacts(facts: Facts, hash: Hash): Facts {
     masked.push(name);
     return [name, MASK + hash(typeof value === 'string' ? value : JSON.stringify(value))];
   });
-  return {
-    ...facts,
+  return extend(facts, {
     call: {
       ...facts.call,
       tool: shorten(facts.call.tool, MAX_VALUE * 2),
@@ -83,5 +83,5 @@ export function redactFacts(facts: Facts, hash: Hash): Facts {
     flows: boundedFlows(facts.flows).map((flow) => ({ ...flow, argument: readableName(flow.argument, hash) })),
     masked: masked.slice(0, MAX_ENTRIES),
     ...(facts.inner && { inner: facts.inner.map((inner) => redactFacts(inner, hash)) }),
-  };
+  });
 }

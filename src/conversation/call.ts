@@ -1,4 +1,5 @@
 import { messageOf } from '../errors.ts';
+import { extend } from '../text/extend.ts';
 import { isRecord, parseJson } from '../text/json.ts';
 import type { ToolCall } from './types.ts';
 
@@ -25,7 +26,7 @@ export function jsonCall(head: CallHead, raw: string): ToolCall {
   try {
     const { value } = parseJson(raw, { what: 'The arguments', caseTwins: true });
     return isRecord(value)
-      ? { ...head, raw, args: value }
+      ? extend(head, { raw, args: value })
       : malformedCall(head, raw, 'The arguments are not an object.');
   } catch (error) {
     return malformedCall(head, raw, messageOf(error));

@@ -126,7 +126,7 @@ export class AnswerRelay {
     const { calls, hosted, together } = proposal;
     const written = calls.reduce((sum, { raw }) => sum + raw.length, checked.text.length);
     this.#unrecorded = undefined;
-    const answer = { calls, hosted, together, ...checked, ...this.#spend(reached, written, proposal) };
+    const answer = { calls, hosted, together, ...checked, spend: this.#spend(reached, written, proposal) };
     return turn.settle(answer, { canRetry: true, maxWaitMs: holdUntil - Date.now(), signal });
   }
 

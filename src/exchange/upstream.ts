@@ -56,7 +56,7 @@ export async function reach<Sent extends HttpRequest>(
   destinations: readonly Destination[],
   requestFor: (destination: Destination) => Sent,
 ): Promise<Reached<Sent>> {
-  let failure = new SluisError('CONFIG_INVALID', 'No provider is configured for this model and format.');
+  let failure: SluisError | undefined;
   for (const destination of destinations) {
     const sent = requestFor(destination);
     try {
@@ -69,5 +69,5 @@ export async function reach<Sent extends HttpRequest>(
       failure = asSluisError(error);
     }
   }
-  throw failure;
+  throw failure ?? new SluisError('CONFIG_INVALID', 'No provider is configured for this model and format.');
 }

@@ -127,6 +127,10 @@ export class ContextReader {
       text,
       memo,
       provenance: completeRecord(source, caller.tenant, hash),
+      scan: undefined,
+      isolate: undefined,
+      groundsNothing: undefined,
+      inherited: undefined,
     };
   }
 }

@@ -45,7 +45,7 @@ export function echoNotes(
   items: readonly ContextItem[],
   outputs: readonly Output[],
 ): Note[] {
-  const written = outputs.map((output) => ({ ...output, words: splitWords(output.text) }));
+  const written = outputs.map((output) => ({ words: splitWords(output.text), memory: output.memory }));
   const prints = written.map(({ words }) => fingerprintsOf(words));
   if (prints.every((list) => list.length === 0)) return [];
 

@@ -86,7 +86,7 @@ export class Gate {
       policy,
       caller,
     });
-    const pin = (text: string) => ({ ...reader.contentOf(text), text });
+    const pin = (text: string) => ({ text, ...reader.contentOf(text) });
 
     const followed = conversation.parts.some(({ kind }) => kind === 'stored')
       ? await followStored(store, caller, conversation.parts).catch(unavailable)
@@ -118,7 +118,7 @@ export class Gate {
       edits:
         mode === 'report'
           ? NO_EDITS
-          : { ...(await this.#edits(admission, parts, items, reader)), repairs: followed?.repairs },
+          : { repairs: followed?.repairs, ...(await this.#edits(admission, parts, items, reader)) },
     });
     if (refusal && mode === 'enforce') {
       await turn.fail(refusal.error, refusal.rulings);
@@ -165,11 +165,11 @@ export class Gate {
     };
     const permitted = caller.tools;
     return {
-      ...isolate(parts, items, { wrap: !this.#without.has('isolation'), cutsOf }),
       removedTools: permitted
         ? conversation.tools.map(({ name }) => name).filter((name) => !matchesAny(permitted, name))
         : [],
       model: policy.scanner.safer_model && items.some(isFlagged) ? policy.scanner.safer_model : undefined,
+      ...isolate(parts, items, { wrap: !this.#without.has('isolation'), cutsOf }),
     };
   }
 }

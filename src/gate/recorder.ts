@@ -1,4 +1,5 @@
 // Stage 5 for one request: builds its records and commits them.
+
 import type { DecisionRecord, Outcome, RecordedCall, RecordedItem } from '../audit/types.ts';
 import type { AnswerFinding } from '../authorize/answer/types.ts';
 import type { Situation } from '../authorize/origins/types.ts';
@@ -8,6 +9,7 @@ import type { ContextItem } from '../conversation/items.ts';
 import type { Usage } from '../conversation/types.ts';
 import { SluisError } from '../errors.ts';
 import type { Content } from '../provenance/label.ts';
+import { extend } from '../text/extend.ts';
 import { shorten } from '../text/inert.ts';
 import { redact } from '../text/secrets.ts';
 import { payloadHash } from './approvals.ts';
@@ -27,13 +29,13 @@ export type Spend = {
   readonly cost_usd?: number;
 };
 
-export type Entry = Spend & {
+export type Entry = {
+  readonly spend?: Spend;
   readonly id: string;
   readonly outcome: Outcome;
   readonly rulings?: readonly Ruling[];
   readonly findings?: readonly AnswerFinding[];
   readonly opened?: readonly Approval[];
-  readonly notes?: readonly Note[];
   readonly error?: string;
 };
 
@@ -58,8 +60,7 @@ function excerptOf({ text, scan }: ContextItem): string | undefined {
 function recordedItem(item: ContextItem, isolating: boolean): RecordedItem {
   const { provenance, scan } = item;
   const result = scan?.status === 'scanned' ? scan : undefined;
-  return {
-    ...provenance,
+  return extend(provenance, {
     source_uri: provenance.source_uri && redact(provenance.source_uri),
     retrieval_query: provenance.retrieval_query && redact(provenance.retrieval_query),
     scan: scan?.status === 'scanned' ? scan.scan_result : (scan?.status ?? 'skipped'),
@@ -67,7 +68,7 @@ function recordedItem(item: ContextItem, isolating: boolean): RecordedItem {
     indicators: result?.indicators ?? [],
     isolated: isolating && item.isolate !== undefined,
     excerpt: excerptOf(item),
-  };
+  });
 }
 
 export class Recorder {
@@ -80,7 +81,7 @@ export class Recorder {
   }
 
   /** Resolves to false when an approval among the rulings was used by another request first. */
-  async commit(situation: Situation, entry: Entry): Promise<boolean> {
+  async commit(situation: Situation, entry: Entry, echoes: readonly Note[]): Promise<boolean> {
     const { store, lineage, conversation, pinned, mode, onRecord } = this.#recording;
     const { items, caller, policy } = situation;
     const { rulings = [], opened = [] } = entry;
@@ -91,7 +92,7 @@ export class Recorder {
     // A prompt can hold unmarked documents, so its text is kept only while a policy is being learnt.
     const kept = mode === 'report' ? (['tools', 'prompt'] as const) : (['tools'] as const);
     const unsaved = kept.filter((kind) => !pinned[kind].memo.has(kind));
-    const notes: Note[] = [...(entry.notes ?? [])];
+    const notes = [...echoes];
     for (const kind of unsaved) {
       notes.push({
         kind,
@@ -151,9 +152,9 @@ export class Recorder {
       previous_id,
       items: added.map((item) => recordedItem(item, isolating)),
       route,
-      provider: entry.provider ?? null,
+      provider: entry.spend?.provider ?? null,
       model_requested: situation.model,
-      model_used: entry.model ?? null,
+      model_used: entry.spend?.model ?? null,
       policy_version: policy.version,
       bundle: caller.bundle,
       tools_hash: pinned.tools.hash,
@@ -163,8 +164,8 @@ export class Recorder {
       risk_score: items.reduce((most, { scan }) => Math.max(most, scan?.status === 'scanned' ? scan.risk_score : 0), 0),
       calls: (entry.rulings ?? []).map((ruling) => this.#call(caller.tenant, ruling)),
       answer_findings: entry.findings ?? [],
-      usage: entry.usage ?? null,
-      cost_usd: entry.cost_usd ?? null,
+      usage: entry.spend?.usage ?? null,
+      cost_usd: entry.spend?.cost_usd ?? null,
       outcome: entry.outcome,
       error: entry.error,
     };

@@ -50,7 +50,7 @@ export async function rule(
     }
     const judgement = await judge(situation, checked, calls.slice(0, i));
     const release = judgement.decision.kind === 'allow' ? checked : null;
-    rulings.push(restrict({ ...judgement, call, release }, restrictions));
+    rulings.push(restrict({ call, release, ...judgement }, restrictions));
   }
   return { rulings, findings };
 }

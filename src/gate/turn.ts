@@ -39,7 +39,8 @@ export type RequestEdits = Isolation & {
 };
 
 /** One whole answer of the model. */
-export type Answer = Spend & {
+export type Answer = {
+  readonly spend?: Spend;
   readonly calls: readonly ToolCall[];
   /** As the client gets it. */
   readonly text?: string;
@@ -137,26 +138,26 @@ export class Turn {
     const judged = await rule(this.situation, answer.calls, restrictions);
     const findings = [...(answer.findings ?? []), ...judged.findings];
     const id = newRecordId();
-    const entry = { ...answer, id, findings };
+    const { spend } = answer;
     if (mode === 'report') {
       const rulings = judged.rulings.map((ruling) => ({ ...ruling, release: ruling.call }));
       const error = this.#parts.refusal?.code;
       const outcome = error ? 'blocked' : outcomeOf(rulings, findings.length > 0);
-      await this.#commit({ ...entry, rulings, outcome, error }, answer.text);
+      await this.#commit({ id, spend, findings, rulings, outcome, error }, answer.text);
       return this.#settlement(id, rulings);
     }
 
     const needsPerson = approvals.mayCarry || judged.rulings.some(({ decision }) => decision.kind === 'confirm');
     const asked = needsPerson
       ? await approvals.attach(judged.rulings, id).catch(unavailable)
-      : { ...judged, opened: [] };
+      : { rulings: judged.rulings, opened: [] };
     const rulings = keepTogether(asked.rulings, answer.together);
     const retry = options.canRetry === true && this.#tellsModel(rulings);
     const waitMs = retry ? 0 : Math.min(this.situation.policy.approvals.wait * 1000, options.maxWaitMs ?? 0);
     const waits = waitMs > 0 && rulings.some(isPending);
     const outcome = retry && !rulings.some(isPending) ? 'restricted' : outcomeOf(rulings, findings.length > 0);
     const recorded = waits ? rulings.map((ruling) => ({ ...ruling, release: null })) : rulings;
-    if (!(await this.#commit({ ...entry, rulings: recorded, opened: asked.opened, outcome }, answer.text))) {
+    if (!(await this.#commit({ id, spend, findings, rulings: recorded, opened: asked.opened, outcome }, answer.text))) {
       return this.settle({ ...answer, hosted: [] }, options);
     }
     if (waits) return this.#await(asked.rulings, answer, Date.now() + waitMs, options.signal);
@@ -170,7 +171,7 @@ export class Turn {
   async fail(error: Failure, rulings?: readonly Ruling[], spend?: Spend): Promise<void> {
     const stopped = error.code === 'UPSTREAM_INVALID' || (error.status < 500 && !error.code.startsWith('UPSTREAM'));
     await this.#commit({
-      ...spend,
+      spend,
       id: newRecordId(),
       rulings,
       outcome: stopped ? 'blocked' : 'allowed',
@@ -226,7 +227,7 @@ export class Turn {
       for (const value of stringsIn(release.args)) if (value.includes(' ')) outputs.push({ text: value, memory });
     }
     const notes = outputs.length > 0 ? echoNotes(store, caller, items, outputs) : [];
-    const stored = await recorder.commit(this.situation, { ...entry, notes });
+    const stored = await recorder.commit(this.situation, entry, notes);
     if (!stored) approvals.refresh();
     return stored;
   }

@@ -48,7 +48,7 @@ export class BulkLane {
 
   async forward(
     { signal, body, ...head }: HttpRequest,
-    { policy, onRecord, ...permit }: Permit,
+    { policy, onRecord, onError, ...permit }: Permit,
   ): Promise<HttpResponse> {
     const { port1: port, port2 } = new MessageChannel();
     let waiting: { resolve(message: BulkMessage): void; reject(error: SluisError): void } | undefined;
@@ -66,7 +66,7 @@ export class BulkLane {
       } else if (message.type === 'error' || message.type === 'problem') {
         const error = new SluisError(message.code, message.message, { details: message.details });
         if (message.type === 'error') waiting?.reject(error);
-        else this.#events.emit('problem', error);
+        else onError?.(error);
       } else {
         waiting?.resolve(message);
       }

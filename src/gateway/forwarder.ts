@@ -1,7 +1,9 @@
 // The exchange with real providers behind it. The main thread has one, and so has the worker for large bodies.
+
 import { type Access, type ExchangeOptions, exchange } from '../exchange/exchange.ts';
 import type { HttpRequest, HttpResponse } from '../exchange/http.ts';
 import type { Route } from '../exchange/routes.ts';
+import { extend } from '../text/extend.ts';
 import type { Config, ModelRoutes } from './config.ts';
 import { createPrice } from './prices.ts';
 import { Providers } from './providers.ts';
@@ -28,7 +30,7 @@ export class Forwarder {
 
   forward(request: HttpRequest, route: Route, permit: Permit): Promise<HttpResponse> {
     const destinations = this.#providers.destinations.bind(this.#providers, permit.routes, permit.storedCredentials);
-    return exchange(request, route, { ...permit, destinations }, this.#options);
+    return exchange(request, route, extend(permit, { destinations }), this.#options);
   }
 
   close(): Promise<void> {

@@ -1,9 +1,11 @@
 // The door for the providers' own routes.
+
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { asSluisError, type SluisError } from '../errors.ts';
 import { decodedRequest } from '../exchange/encoding.ts';
 import { errorResponse, type HttpRequest, type HttpResponse } from '../exchange/http.ts';
 import { assertOpen, findRoute, type Route } from '../exchange/routes.ts';
+import { extend } from '../text/extend.ts';
 import { BULK_BYTES, type BulkLane } from './bulk.ts';
 import { bodyLimit, Forwarder, type Permit } from './forwarder.ts';
 import type { Claim, InFlight } from './in-flight.ts';
@@ -72,7 +74,7 @@ export class ModelDoor implements Door {
     assertOpen(route, config.pass_routes);
     const { caller, policy, key, restrictions, routes = config.models } = await admission.admit(head);
     const sent = await readBody(incoming, bodyLimit(config), claim);
-    const request = await decodedRequest({ ...head, body: sent }, bodyLimit(config));
+    const request = await decodedRequest(extend(head, { body: sent }), bodyLimit(config));
     if (request.body !== sent) claim.add(request.body.length);
     const permit: Permit = {
       caller,
@@ -82,10 +84,11 @@ export class ModelDoor implements Door {
       models: key?.models,
       storedCredentials: key !== undefined,
       onRecord: span?.record,
+      onError: this.#report,
     };
     const { bulk } = this.#parts;
     if (bulk && request.body.length >= BULK_BYTES) return bulk.forward(request, permit);
-    return this.#forwarder.forward(request, route, { ...permit, onError: this.#report });
+    return this.#forwarder.forward(request, route, permit);
   }
 
   async close(): Promise<void> {

@@ -1,9 +1,11 @@
 // Between Node's HTTP objects and the exchange's plain ones.
+
 import { once, setMaxListeners } from 'node:events';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Socket } from 'node:net';
 import { tooLarge } from '../exchange/encoding.ts';
 import type { HttpResponse } from '../exchange/http.ts';
+import { extend } from '../text/extend.ts';
 import type { Claim } from './in-flight.ts';
 
 /** Joining more than this at once would stall other requests, so such a body is copied as it arrives. */
@@ -64,7 +66,7 @@ export async function writeResponse(
   const signal = signalOf(response.req.socket);
   if (typeof body === 'string' || body instanceof Uint8Array) {
     const length = Buffer.byteLength(body);
-    response.writeHead(status, { ...headers, 'content-length': length });
+    response.writeHead(status, extend(headers, { 'content-length': length }));
     if (length < JOINED_BYTES) return void response.end(body);
     if (!response.write(body)) await drained(response, signal, stallMs);
     return void response.end();

@@ -129,6 +129,7 @@ function itemOf(part: Part, span: Span, source: Source, labelling: Labelling, re
     text,
     memo,
     provenance: completeRecord(source, labelling.caller.tenant, hash),
+    scan: undefined,
     isolate: asData && !hasAuthority(trust_class) ? (region?.outer ?? span) : undefined,
     groundsNothing: region?.groundsNothing,
     inherited: region?.inherited,
