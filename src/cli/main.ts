@@ -14,6 +14,7 @@ const COMMANDS = {
   policy: 'show, check, explain, test, suggest and compare policies',
   keys: 'create, list and revoke keys',
   approvals: 'list and decide held calls',
+  console: 'print a one-time sign-in link for the console',
   audit: 'read, verify and export the records',
   mcp: 'put the firewall in front of MCP servers',
   eval: 'evaluate a workflow and gate its release',

@@ -49,7 +49,7 @@ const relayed = ({ status, headers, body }: UpstreamResponse): HttpResponse => (
   body,
 });
 
-function assertModel({ models }: Access, model: string): void {
+export function assertModel({ models }: Pick<Access, 'models'>, model: string): void {
   if (!models || matchesAny(models, model)) return;
   throw new SluisError(
     'FORBIDDEN',
@@ -57,7 +57,7 @@ function assertModel({ models }: Access, model: string): void {
   );
 }
 
-function passagesOf({ value }: JsonDocument): Passage[] | undefined {
+export function passagesOf({ value }: JsonDocument): Passage[] | undefined {
   if (!isRecord(value) || value.sluis === undefined) return undefined;
   const field = value.sluis ?? {};
   if (!isRecord(field) || Object.keys(field).some((key) => key !== 'context')) {
@@ -67,8 +67,11 @@ function passagesOf({ value }: JsonDocument): Passage[] | undefined {
 }
 
 /** Leaves out the providers that policy does not let see all that the context holds. */
-function cleared(destinations: readonly Destination[], { situation: { policy, items } }: Turn): readonly Destination[] {
-  const unseen = ({ provider }: Destination) => {
+export function cleared<T extends Pick<Destination, 'provider'>>(
+  destinations: readonly T[],
+  { situation: { policy, items } }: Turn,
+): readonly T[] {
+  const unseen = ({ provider }: T) => {
     const classes = Object.hasOwn(policy.providers, provider) ? policy.providers[provider]?.trust_classes : undefined;
     const inherent = ['model_output', 'tool_description'];
     return (

@@ -65,6 +65,12 @@ export function header(headers: HttpHeaders, name: string): string | undefined {
   return (Array.isArray(value) ? value.join(', ') : value) || undefined;
 }
 
+export const jsonResponse = (status: number, body: object): HttpResponse => ({
+  status,
+  headers: { 'content-type': 'application/json' },
+  body: JSON.stringify(body),
+});
+
 export function errorResponse(protocol: Protocol, error: SluisError): HttpResponse {
   const passes = error.status >= 500 || error.status === 429 || error.status === 408;
   const headers: HttpHeaders = { 'content-type': 'application/json', 'x-sluis-error': error.code };

@@ -28,10 +28,10 @@ export type RelayOptions = {
   onError?(error: SluisError): void;
 };
 
-const dataOf = ({ withheld, recordId }: Settlement) =>
+export const dataOf = ({ withheld, recordId }: Settlement) =>
   withheld.length > 0 ? { record_id: recordId, withheld } : undefined;
 
-const withheldError = (settlement: Settlement) =>
+export const withheldError = (settlement: Settlement) =>
   new SluisError('CALL_WITHHELD', settlement.notice, { details: dataOf(settlement) });
 
 function answerParts(text: string, hosted: readonly Part[], { rulings, notice }: Settlement): Part[] {

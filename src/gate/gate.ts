@@ -82,7 +82,7 @@ export class Gate {
     const reader = new ContextReader({
       store,
       contents: this.#contents,
-      scanner: this.#scannerFor(policy),
+      scanner: this.scannerFor(policy),
       policy,
       caller,
     });
@@ -127,7 +127,7 @@ export class Gate {
     return turn;
   }
 
-  #scannerFor(policy: Policy): Scanner | undefined {
+  scannerFor(policy: Policy): Scanner | undefined {
     if (this.#without.has('scanner')) return undefined;
     const scanner =
       this.#options.scanner ?? this.#scanners.get(policy) ?? createScanner({ tiers: policy.scanner.tiers });

@@ -5,9 +5,10 @@ import { messageOf } from '../errors.ts';
 import { applyExceptions } from '../scan/exceptions.ts';
 import type { ScanKind, Scanner } from '../scan/types.ts';
 
-function kindOf({ part, provenance: { trust_class } }: ContextItem): ScanKind | undefined {
+function kindOf({ part, groundsNothing, provenance: { trust_class } }: ContextItem): ScanKind | undefined {
   if (part.role === 'assistant' && trust_class === 'model_output') return undefined;
-  if (trust_class === 'developer_instruction' || trust_class === 'tool_description') return 'instructions';
+  if (groundsNothing || trust_class === 'developer_instruction' || trust_class === 'tool_description')
+    return 'instructions';
   return trust_class === 'authenticated_user_input' || trust_class === 'anonymous_user_input' ? 'direct' : 'indirect';
 }
 

@@ -1,6 +1,7 @@
 // The configuration file. Every field is optional, and secrets come from the environment.
 import { dirname, resolve } from 'node:path';
 import { z } from 'zod';
+import { consoleSection } from '../admin/config.ts';
 import { presetNamed } from '../authorize/policy/presets.ts';
 import { LAYERS } from '../conversation/types.ts';
 import { MAX_BODY_BYTES } from '../exchange/encoding.ts';
@@ -48,6 +49,7 @@ const fields = z.strictObject({
   /** The address at which people reach this gateway, for review links. */
   public_url: httpUrl.optional(),
   tls: z.strictObject({ cert: z.string(), key: z.string() }).optional(),
+  console: consoleSection,
   mode: z.enum(['enforce', 'report']).default('enforce'),
   without: z.array(z.enum(LAYERS)).default([]),
   policy: z.string().optional(),

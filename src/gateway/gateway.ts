@@ -1,5 +1,6 @@
 // Puts a gateway together.
 import { EventEmitter } from 'node:events';
+import { ADMIN_PATHS, adminDoor } from '../admin/door.ts';
 import type { Policy } from '../authorize/policy/types.ts';
 import { asSluisError, type SluisError } from '../errors.ts';
 import type { GateOptions } from '../gate/gate.ts';
@@ -83,6 +84,7 @@ export async function startGateway(options: GatewayOptions): Promise<Gateway> {
   const models = new ModelDoor(services, { inFlight, metrics, tracing, bulk });
   const doors: readonly (readonly [paths: RegExp, door: Door])[] = [
     [/^\/(?:healthz|readyz|metrics)\/?(?:\?|$)/, statusDoor(services, listener, metrics)],
+    [ADMIN_PATHS, adminDoor(services, config.console)],
   ];
   listener.serve(async (incoming, response) => {
     try {

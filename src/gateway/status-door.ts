@@ -1,6 +1,6 @@
 // Liveness, readiness and metrics.
 import { asSluisError, SluisError } from '../errors.ts';
-import type { HttpRequest, HttpResponse } from '../exchange/http.ts';
+import { type HttpRequest, type HttpResponse, jsonResponse } from '../exchange/http.ts';
 import { scopeOf } from '../store/key-settings.ts';
 import { isLoopback } from './admission.ts';
 import { credentialsOf } from './credential.ts';
@@ -11,12 +11,6 @@ import type { Metrics } from './telemetry/metrics.ts';
 
 /** Anyone may ask, and each look writes to the store, so one look serves for this long. */
 const LOOK_MS = 250;
-
-const json = (status: number, body: object): HttpResponse => ({
-  status,
-  headers: { 'content-type': 'application/json' },
-  body: JSON.stringify(body),
-});
 
 export function statusDoor({ config, store }: Services, listener: Listener, metrics: Metrics): Door {
   let look: Promise<boolean> | undefined;
@@ -32,10 +26,12 @@ export function statusDoor({ config, store }: Services, listener: Listener, metr
   }
 
   async function answer(request: Pick<HttpRequest, 'headers' | 'path'>): Promise<HttpResponse> {
-    if (request.path.startsWith('/healthz')) return json(200, { status: 'ok' });
+    if (request.path.startsWith('/healthz')) return jsonResponse(200, { status: 'ok' });
     if (request.path.startsWith('/readyz')) {
-      if (listener.draining) return json(503, { status: 'draining' });
-      return (await storeTakesWrites()) ? json(200, { status: 'ready' }) : json(503, { status: 'store_unavailable' });
+      if (listener.draining) return jsonResponse(503, { status: 'draining' });
+      return (await storeTakesWrites())
+        ? jsonResponse(200, { status: 'ready' })
+        : jsonResponse(503, { status: 'store_unavailable' });
     }
     if (!isLoopback(config.host)) {
       const key = await store.keys.find(credentialsOf(request)[0] ?? '');
@@ -49,7 +45,7 @@ export function statusDoor({ config, store }: Services, listener: Listener, metr
     async handle({ url: path = '', headers }, response) {
       const answered = await answer({ path, headers }).catch((cause) => {
         const { status, code, message } = asSluisError(cause);
-        return json(status, { error: { code, message } });
+        return jsonResponse(status, { error: { code, message } });
       });
       await writeResponse(response, answered, config.timeouts.client * 1000);
     },

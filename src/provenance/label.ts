@@ -4,7 +4,7 @@ import { type ContextItem, hasAuthority } from '../conversation/items.ts';
 import type { Caller, Part, Passage, Provenance, Span, ToolCall, TrustClass } from '../conversation/types.ts';
 import { SluisError } from '../errors.ts';
 import { matchesPattern } from '../text/pattern.ts';
-import { instructionRegions, relayedRegions } from './clients.ts';
+import { instructionRegions, notifiedRegions, relayedRegions } from './clients.ts';
 import { declaredRegions } from './declared.ts';
 import { delimitedRegions } from './delimiters.ts';
 import { gaps, overlay, type Region } from './regions.ts';
@@ -88,6 +88,7 @@ function regionsOf(part: Part, labelling: Labelling, found: Set<Passage>): reado
     echoes,
     relayed,
     instructions,
+    role === 'system' ? notifiedRegions(text) : [],
   ];
   return layers.reduce((regions, weaker) => overlay(text, regions, weaker), declared);
 }

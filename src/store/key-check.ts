@@ -34,7 +34,7 @@ const forApplications = z.strictObject({
   bundle: name,
 });
 
-const newKey = forAnyRole.extend(forApplications.shape).partial();
+export const newKey = forAnyRole.extend(forApplications.shape).partial();
 
 /** Checks settings that a person gave, on the command line or to the admin API. */
 export function checkNewKey(given: unknown): NewKey {
