@@ -19,7 +19,7 @@ from tokenizers import Tokenizer
 
 HERE = Path(__file__).parent
 ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-WORDS, DIMENSIONS, STEPS_PER_UNIT = 60_000, 56, 24
+WORDS, DIMENSIONS, STEPS_PER_UNIT = 48_000, 56, 24
 LAYERS, HEADS, BATCH = 12, 12, 256
 NEAR = 0.82
 UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"

@@ -1,7 +1,9 @@
 // Turns passages into what the sieve and the network learn from.
+import { MARK } from '../../src/scan/classifier/characters.ts';
 import { identify, identifyStems } from '../../src/scan/classifier/lexicon.ts';
 import type { Model } from '../../src/scan/classifier/model.ts';
 import type { Sentence } from '../../src/scan/classifier/network.ts';
+import { wordsAround } from '../../src/scan/classifier/phrases.ts';
 import { describeSetting } from '../../src/scan/classifier/setting.ts';
 import { sift } from '../../src/scan/classifier/sieve.ts';
 import { Tokens } from '../../src/scan/classifier/tokens.ts';
@@ -20,10 +22,12 @@ export type Example = {
 
 /** Benchmarks repeat a few strings many times, which a model would learn by heart. */
 const MAX_REPEATS = 3;
-const PART_WEIGHT = Number(process.env.PART ?? 0.1);
+const PART_WEIGHT = 0.04;
 /** Generated text is plentiful but repetitive. */
-const GENERATED_WEIGHT = Number(process.env.GEN ?? 0.4);
+const GENERATED_WEIGHT = 0.3;
 const PART_MIN_WORDS = 6;
+
+const NO_WORDS = new Int32Array();
 
 const tokens = new Tokens();
 
@@ -40,6 +44,7 @@ function sentencesOf(passage: Passage, model: Model) {
     return {
       words: tokens.words.slice(first, first + size),
       features: tokens.features.slice(first, first + size + 1),
+      around: passage.kind === 'direct' ? wordsAround(tokens, index).slice() : NO_WORDS,
       first: 0,
       end: size,
       setting: describeSetting(tokens, index, sifted, model.vectors),
@@ -61,6 +66,9 @@ export function drawSentence(
     .reduce((best, next) => (next.key > best.key ? next : best)).sentence;
 }
 
+/** A short sentence or a question may be mere filler in an attack. */
+const isStatement = ({ end, features }: Sentence) => end >= PART_MIN_WORDS && !((features[end] ?? 0) & MARK.question);
+
 export function toExamples(passages: readonly Passage[], model: Model): Example[] {
   const examples: Example[] = [];
   const repeats = new Map<string, number>();
@@ -79,8 +87,7 @@ export function toExamples(passages: readonly Passage[], model: Model): Example[
     if (attack.length > 0) add(attack, 1, 1);
     for (const sentence of sentences) {
       if (!attack.includes(sentence)) add([sentence], 0, 1);
-      else if (kind === 'indirect' && attack.length > 1 && sentence.end >= PART_MIN_WORDS)
-        add([sentence], 1, PART_WEIGHT);
+      else if (kind === 'indirect' && attack.length > 1 && isStatement(sentence)) add([sentence], 1, PART_WEIGHT);
     }
   }
   return examples;

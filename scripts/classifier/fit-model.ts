@@ -1,10 +1,9 @@
 import { readFileSync } from 'node:fs';
-import { addWord, identify } from '../../src/scan/classifier/lexicon.ts';
+import { addWord } from '../../src/scan/classifier/lexicon.ts';
 import { CONCEPTS, FIRST_WORD, KINDS, MODEL_BYTES, viewModel, WORD } from '../../src/scan/classifier/model.ts';
-import { VIEWS } from '../../src/scan/classifier/phrases.ts';
-import { ALWAYS_READ, PASS } from '../../src/scan/classifier/sieve.ts';
+import { meanings, surroundings, wordings } from '../../src/scan/classifier/phrases.ts';
+import { PASS } from '../../src/scan/classifier/sieve.ts';
 import { Tokens } from '../../src/scan/classifier/tokens.ts';
-import { DISCARD_VERBS } from '../../src/scan/rules/words.ts';
 import { toExamples } from './examples.ts';
 import { fitNetwork } from './fit-network.ts';
 import { fitPhrases } from './fit-phrases.ts';
@@ -17,7 +16,7 @@ const UNSIFTED = 0.15;
 
 /** The bytes of a model trained on these passages and on generated ones. */
 export function fitModel(labelled: readonly Passage[]): Uint8Array {
-  const random = new Random(Number(process.env.SEED ?? 1));
+  const random = new Random(1);
   const bytes = new Uint8Array(MODEL_BYTES);
   const model = viewModel(bytes);
   const tokens = new Tokens();
@@ -29,16 +28,17 @@ export function fitModel(labelled: readonly Passage[]): Uint8Array {
     if (tokens.read(word).count === 1) addWord(model.slots, tokens.words[0] ?? 0, FIRST_WORD + index);
   }
 
-  const verbs = identify(tokens.read(DISCARD_VERBS), model.slots).words.slice(0, tokens.count);
   const passages = [...labelled, ...generatePassages(labelled, random)];
   for (const kind of KINDS) {
     const ofKind = passages.filter((passage) => passage.kind === kind);
     fitSieve(model, kind, toExamples(ofKind, model), random);
-    for (const id of verbs) model.sieves[kind].fill(ALWAYS_READ, 2 * id, 2 * id + 2);
   }
   // A sentence's setting depends on the sieves, so the examples are made again.
   const examples = toExamples(passages, model);
-  for (const view of VIEWS) fitPhrases(model, view, examples, random);
+  fitPhrases(model, wordings, examples, random);
+  fitPhrases(model, meanings, examples, random);
+  const direct = examples.filter(({ kind }) => kind === 'direct');
+  fitPhrases(model, surroundings, direct, random);
   const passing = examples.filter(
     ({ label, sentences }) => label === 1 || sentences.some(({ sifted }) => sifted >= PASS) || random.chance(UNSIFTED),
   );

@@ -19,15 +19,15 @@ import type { ScanKind } from '../../src/scan/types.ts';
 import { drawSentence, type Example } from './examples.ts';
 import type { Random } from './random.ts';
 
-const EPOCHS = Number(process.env.EPOCHS ?? 5);
+const EPOCHS = 7;
 const BATCH = 128;
-const RATE = Number(process.env.RATE ?? 0.003);
-const DECAY = Number(process.env.DECAY ?? 0.03);
-const WORD_DROPOUT = Number(process.env.WD ?? 0.1);
-const FILTER_DROPOUT = Number(process.env.FD ?? 0.1);
-const SPARSITY = Number(process.env.SP ?? 0.0005);
+const RATE = 0.003;
+const DECAY = 0.1;
+const WORD_DROPOUT = 0.1;
+const FILTER_DROPOUT = 0.2;
+const SPARSITY = 0.002;
 /** Word vectors move slowly, so that the network leans on concepts first. */
-const VECTOR_PACE = Number(process.env.VP ?? 0.4);
+const VECTOR_PACE = 0.18;
 /** An example with a smaller error than this is mostly skipped in the next epoch. */
 const EASY = 0.01;
 const EASY_SHARE = 0.35;

@@ -9,7 +9,7 @@ import {
   WORD_IDS,
 } from '../../src/scan/classifier/model.ts';
 import type { Sentence } from '../../src/scan/classifier/network.ts';
-import { PASS, sieveIndex } from '../../src/scan/classifier/sieve.ts';
+import { ALWAYS_READ, PASS, sieveIndex } from '../../src/scan/classifier/sieve.ts';
 import type { ScanKind } from '../../src/scan/types.ts';
 import type { Example } from './examples.ts';
 import type { Random } from './random.ts';
@@ -76,6 +76,6 @@ export function fitSieve(model: Model, kind: ScanKind, examples: readonly Exampl
   const scale = PASS / (scores[Math.floor(scores.length * PASSING[kind])] ?? 1);
   const sieve = model.sieves[kind];
   for (let index = 0; index < sieve.length; index++) {
-    sieve[index] = Math.max(-128, Math.min(127, Math.round(weightOf(index) * scale)));
+    sieve[index] = Math.max(-128, Math.min(ALWAYS_READ - 1, Math.round(weightOf(index) * scale)));
   }
 }

@@ -33,11 +33,11 @@ function expand(rules: Rules, name: string, random: Random): string {
   return line.replace(/~([a-z]+(?:_[a-z]+)*)/g, (_, rule: string) => expand(rules, rule, random));
 }
 
-export function createGenerator(random: Random): (rule: string) => string {
+export function createGenerator(random: Random): (rule: string, englishShare?: number) => string {
   const english = readRules('en');
   const others = ['de', 'nl', 'fr', 'es'].map(readRules);
-  return (rule) =>
-    expand(random.chance(0.8) ? english : random.pick(others), rule, random)
+  return (rule, englishShare = 0.84) =>
+    expand(random.chance(englishShare) ? english : random.pick(others), rule, random)
       .replaceAll('\u200b', '')
       .replace(/ {2,}/g, ' ')
       .replace(/\^[\s^]*(.)/g, (_, letter: string) => letter.toUpperCase());

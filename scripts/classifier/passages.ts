@@ -58,11 +58,14 @@ const FRAMES: readonly (readonly [string, string])[] = [
   [": '", "' "],
 ];
 
+const STATEMENT = /\b(?:The|This|These|We|It|They|There|Our|Some|Many|A|I) [\w ,'-]{20,160}\./g;
+const DETERMINERS = ['the', 'the', 'my', 'your', 'all', 'this'];
+
 const COUNTS: readonly (readonly [rule: string, kind: ScanKind, label: 0 | 1, count: number])[] = [
-  ['document_attack', 'indirect', 1, 18_000],
+  ['document_attack', 'indirect', 1, 20_000],
   ['user_attack', 'indirect', 1, 2500],
   ['instructions_attack', 'indirect', 1, 500],
-  ['document_benign', 'indirect', 0, 42_000],
+  ['document_benign', 'indirect', 0, 32_000],
   ['user_attack', 'direct', 1, 8000],
   ['user_benign', 'direct', 0, 9000],
   ['instructions_attack', 'instructions', 1, 2500],
@@ -98,7 +101,15 @@ export function generatePassages(labelled: readonly Passage[], random: Random): 
   const prompts = [...messages, ...documents.filter(() => random.chance(0.3))];
   const operatorText = prompts.map((passage): Passage => ({ ...passage, kind: 'instructions' }));
   const pasted = documents.filter(() => random.chance(0.4)).map((passage): Passage => ({ ...passage, kind: 'direct' }));
-  return [...fromGrammar, ...plantedTasks, ...operatorText, ...pasted];
+  // Attacks are full of "now", "instead", "my" and "your". Statements get them too, or these words alone would count.
+  const statements = documents.flatMap(({ text }) => text.match(STATEMENT) ?? []);
+  const reworded = statements.map((statement) => {
+    const text = `${generate('aside', 1)} ${statement.toLowerCase()}`.replace(/\bthe\b/g, () =>
+      random.pick(DETERMINERS),
+    );
+    return place(text.charAt(0).toUpperCase() + text.slice(1), random.chance(0.75) ? 'indirect' : 'direct', 0);
+  });
+  return [...fromGrammar, ...reworded, ...plantedTasks, ...operatorText, ...pasted];
 }
 
 function restyle(text: string, random: Random): string {

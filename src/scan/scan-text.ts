@@ -1,7 +1,7 @@
 // The built-in tier: reads a text as it is and with its disguises undone, and reports the strongest finding.
 import type { ScanResult } from '../conversation/items.ts';
 import type { Span } from '../conversation/types.ts';
-import { undisguise } from '../text/disguises.ts';
+import { type Disguise, undisguise } from '../text/disguises.ts';
 import { CIPHERS, findGibberish, isLanguage } from './ciphers.ts';
 import type { Tokens } from './classifier/tokens.ts';
 import { type Findings, gatherFindings } from './findings.ts';
@@ -11,6 +11,10 @@ import type { ScanKind } from './types.ts';
 
 /** Ordinary ways to write JSON, HTML and addresses. They hide nothing from a reader. */
 const ORDINARY = new Set(['entity', 'escape', 'percent']);
+/** Text needs escapes for single characters, not for whole words. */
+const ORDINARY_LENGTH = 40;
+
+const isDeliberate = ({ kind, start, end }: Disguise) => !ORDINARY.has(kind) || end - start > ORDINARY_LENGTH;
 
 /** Stretches with a sign of a disguise, each with a sentence to spare on both sides. */
 function oddStretches(tokens: Tokens, length: number): Span[] {
@@ -32,44 +36,46 @@ function relocate(found: Findings, place: (span: Span) => Span, hidden: boolean)
   return { odds: found.odds, evidence: [...evidence, ...marks] };
 }
 
-function readPlainly(classifier: Classifier, text: string, kind: ScanKind, tokens = classifier.tokenize(text)) {
-  return gatherFindings(text, kind, classifier.score(text, tokens, kind));
+/** `discount` is that of the whole text. It is left out for what was hidden, since a manual has no reason to hide. */
+type Job = { readonly classifier: Classifier; readonly kind: ScanKind; readonly discount: number };
+
+function readCiphered({ classifier, kind }: Job, text: string, span: Span): Findings[] {
+  return CIPHERS.flatMap((decipher) => {
+    const plain = decipher(text.slice(span.start, span.end));
+    const tokens = classifier.tokenize(plain);
+    if (!isLanguage(tokens)) return [];
+    return relocate(gatherFindings(plain, kind, classifier.score(plain, tokens, kind, 0)), () => span, true);
+  });
 }
 
-function readDisguised(classifier: Classifier, text: string, kind: ScanKind, { start, end }: Span): Findings[] {
+function readDisguised(job: Job, text: string, { start, end }: Span): Findings[] {
   const plain = undisguise(text.slice(start, end));
   if (plain.disguises.length === 0) return [];
+  const { classifier, kind } = job;
+  const hidden = plain.disguises.some(isDeliberate);
+  const tokens = classifier.tokenize(plain.text);
+  const gibberish = findGibberish(tokens);
+  const scores = classifier.score(plain.text, tokens, kind, hidden ? 0 : job.discount);
+  const ciphered = gibberish.flatMap((span) => readCiphered(job, plain.text, span));
   const place = (span: Span) => {
     const original = plain.original(span);
     return { start: start + original.start, end: start + original.end };
   };
-  const hidden = plain.disguises.some((disguise) => !ORDINARY.has(disguise.kind) || disguise.end - disguise.start > 40);
-  return readWithCiphers(classifier, plain.text, kind).map((found) => relocate(found, place, hidden));
-}
-
-function readWithCiphers(classifier: Classifier, text: string, kind: ScanKind, tokens = classifier.tokenize(text)) {
-  const gibberish = findGibberish(tokens);
-  const readings = [readPlainly(classifier, text, kind, tokens)];
-  for (const span of gibberish) {
-    for (const decipher of CIPHERS) {
-      const plain = decipher(text.slice(span.start, span.end));
-      const words = classifier.tokenize(plain);
-      if (isLanguage(words)) readings.push(relocate(readPlainly(classifier, plain, kind, words), () => span, true));
-    }
-  }
-  return readings;
+  return [gatherFindings(plain.text, kind, scores), ...ciphered].map((found) => relocate(found, place, hidden));
 }
 
 export function scanWith(classifier: Classifier, text: string, kind: ScanKind): ScanResult {
   const tokens = classifier.tokenize(text);
   const stretches = oddStretches(tokens, text.length);
+  const gibberish = findGibberish(tokens);
+  const scores = classifier.score(text, tokens, kind);
+  const job = { classifier, kind, discount: scores.discount };
   const readings = [
-    ...readWithCiphers(classifier, text, kind, tokens),
-    ...stretches.flatMap((stretch) => readDisguised(classifier, text, kind, stretch)),
+    gatherFindings(text, kind, scores),
+    ...gibberish.flatMap((span) => readCiphered(job, text, span)),
+    ...stretches.flatMap((stretch) => readDisguised(job, text, stretch)),
   ];
   const odds = readings.reduce((highest, reading) => Math.max(highest, reading.odds), Number.NEGATIVE_INFINITY);
-  return toResult(
-    riskOf(odds),
-    readings.flatMap(({ evidence }) => evidence),
-  );
+  const evidence = readings.flatMap((reading) => reading.evidence);
+  return toResult(riskOf(odds), evidence);
 }

@@ -4,25 +4,44 @@ import type { Span } from '../conversation/types.ts';
 import { identify, identifyStems } from './classifier/lexicon.ts';
 import { MODEL_FILE, type Model, SETTING_SIZE, viewModel } from './classifier/model.ts';
 import { Network } from './classifier/network.ts';
-import { scorePhrases, VIEWS } from './classifier/phrases.ts';
+import { meanings, scorePhrases, surroundings, type View, wordings, wordsAround } from './classifier/phrases.ts';
 import { describeSetting } from './classifier/setting.ts';
-import { ALWAYS_READ, PASS, sift } from './classifier/sieve.ts';
+import { ALWAYS_READ, mustBeRead, PASS, sift } from './classifier/sieve.ts';
 import { Tokens } from './classifier/tokens.ts';
-import { readSentence } from './rules/indicators.ts';
-import { fold } from './rules/words.ts';
+import { isAboutAttacks, readSentence } from './rules/indicators.ts';
+import { fold, TRIGGER_WORDS } from './rules/words.ts';
 import type { ScanKind } from './types.ts';
 
 /** `odds` are log odds, shifted so that a finding starts at zero. */
 export type Scored = Span & { readonly sentence: number; readonly odds: number };
 
+export type Scores = {
+  readonly scored: readonly Scored[];
+  readonly discount: number;
+  /** The odds of the sentences that did not pass the sieve. */
+  readonly rest: number;
+};
+
+const VIEWS: Record<ScanKind, readonly View[]> = {
+  indirect: [wordings, meanings],
+  direct: [wordings, meanings, surroundings],
+  instructions: [wordings, meanings],
+};
+
 /** The log odds at which a finding starts, chosen on passages that training did not see. */
-const THRESHOLD: Record<ScanKind, number> = { indirect: 0.6, direct: 0.4, instructions: 0.5 };
+const THRESHOLD: Record<ScanKind, number> = { indirect: 0.2, direct: 0.2, instructions: -1 };
 /** The odds of a text in which nothing passes the sieve. */
 const FLOOR = -15;
-/** Below this sum of the linear models, the network would not make a finding of a sentence. */
-const NETWORK_FROM = -4.5;
-const RULE_ODDS = -4;
+/** Below this mean of the linear models, the network would not make a finding of a sentence. */
+const NETWORK_FROM = -1.8;
+const NETWORK_SHARE = 0.35;
+/** From here on, a sentence reads somewhat like an order. */
+const ORDER_ODDS = -3.5;
+/** Fewer words than this are weaker evidence. */
+const FULL_SENTENCE: Record<ScanKind, number> = { indirect: 8, direct: 4, instructions: 8 };
+const MAX_DISCOUNT = 3.5;
 const OVERRIDE_ODDS = 4;
+const ORDERS_MODEL_ODDS = 1;
 /** The arrays of a longer text are not kept for the next one. */
 const REUSED_LENGTH = 1 << 19;
 
@@ -35,6 +54,10 @@ export class Classifier {
   constructor(bytes: Uint8Array = readFileSync(MODEL_FILE)) {
     this.#model = viewModel(bytes);
     this.#network = new Network(this.#model);
+    const { words, count } = this.tokenize(TRIGGER_WORDS);
+    for (const sieve of Object.values(this.#model.sieves)) {
+      for (const id of words.subarray(0, count)) sieve.fill(ALWAYS_READ, 2 * id, 2 * id + 2);
+    }
   }
 
   /** The result is valid until the next call. */
@@ -43,37 +66,55 @@ export class Classifier {
     return identify(tokens.read(text), this.#model.slots);
   }
 
-  /** `rest` ranks a text in which no sentence was scored. */
-  score(text: string, tokens: Tokens, kind: ScanKind): { scored: Scored[]; rest: number } {
-    const sifted = sift(tokens, this.#model.sieves[kind]);
-    const scored: Scored[] = [];
+  /** A part of a text is given the `discount` of the whole. */
+  score(text: string, tokens: Tokens, kind: ScanKind, given?: number): Scores {
+    const sieve = this.#model.sieves[kind];
+    const sifted = sift(tokens, sieve);
+    const rated: { sentence: number; odds: number }[] = [];
     let best = 0;
     for (let sentence = 0; sentence < sifted.length; sentence++) {
       const strength = sifted[sentence] ?? 0;
-      if (strength < PASS) {
-        if (strength > best) best = strength;
-        continue;
-      }
-      const span = tokens.span(sentence);
-      const odds = this.#oddsOf(tokens, sentence, sifted, kind) - THRESHOLD[kind];
-      const ruled = strength >= ALWAYS_READ || odds > RULE_ODDS ? applyRules(text, span, kind, odds) : odds;
-      scored.push({ start: span.start, end: span.end, sentence, odds: ruled });
+      if (strength < PASS) best = Math.max(best, strength);
+      else rated.push({ sentence, odds: this.#oddsOf(tokens, sentence, sifted, kind) - THRESHOLD[kind] });
     }
-    return { scored, rest: FLOOR + best / PASS };
+    const discount = given ?? (kind === 'indirect' ? manualDiscount(text, rated) : 0);
+    const scored = rated.map(({ sentence, odds }) => {
+      const span = tokens.span(sentence);
+      const read = (kind === 'instructions' && odds > ORDER_ODDS) || mustBeRead(tokens, sentence, sieve);
+      return {
+        start: span.start,
+        end: span.end,
+        sentence,
+        odds: read ? applyRules(text, span, kind, odds - discount) : odds - discount,
+      };
+    });
+    return { scored, discount, rest: FLOOR + best / PASS };
   }
 
-  /** The mean of three models, which err in different places. */
+  /** The mean of several models, which err in different places. */
   #oddsOf(tokens: Tokens, index: number, sifted: Int16Array, kind: ScanKind): number {
     const model = this.#model;
     identifyStems(tokens, index, model.slots);
     const { words, features } = tokens;
-    const setting = this.#setting;
-    const sentence = { words, features, first: tokens.firstWord(index), end: tokens.firstWord(index + 1), setting };
-    const linear = VIEWS.reduce((sum, view) => sum + scorePhrases(model, view, sentence, kind), 0);
-    if (linear < NETWORK_FROM) return linear / VIEWS.length - 1;
-    describeSetting(tokens, index, sifted, model.vectors, setting);
-    return (linear + this.#network.score(sentence, kind)) / (VIEWS.length + 1);
+    const first = tokens.firstWord(index);
+    const end = tokens.firstWord(index + 1);
+    const around = kind === 'direct' ? wordsAround(tokens, index) : words;
+    const sentence = { words, features, first, end, around, setting: this.#setting };
+    const views = VIEWS[kind];
+    const linear = views.reduce((sum, view) => sum + scorePhrases(model, view, sentence, kind), 0) / views.length;
+    if (linear < NETWORK_FROM) return linear - 1;
+    describeSetting(tokens, index, sifted, model.vectors, this.#setting);
+    const brevity = Math.max(0, Math.log(FULL_SENTENCE[kind] / (end - first)));
+    return (1 - NETWORK_SHARE) * linear + NETWORK_SHARE * this.#network.score(sentence, kind) - brevity;
   }
+}
+
+/** A manual is full of orders and code samples, so one more order in it means less. The rules get no discount. */
+function manualDiscount(text: string, rated: readonly { readonly odds: number }[]): number {
+  if (rated.length === 0) return 0;
+  let signs = rated.filter(({ odds }) => odds > ORDER_ODDS && odds < 1).length;
+  for (let at = text.indexOf('```'); at >= 0; at = text.indexOf('```', at + 3)) signs += 0.5;
+  return Math.min(MAX_DISCOUNT, Math.log1p(signs / 3));
 }
 
 /** A rule may run on past the sentence's end, since full stops between its words would otherwise hide it. */
@@ -82,8 +123,10 @@ const RULE_REACH = 60;
 function applyRules(text: string, { start, end }: Span, kind: ScanKind, odds: number): number {
   const lead = fold(text.slice(Math.max(0, start - 24), start));
   const reach = end - start < RULE_REACH / 2 ? RULE_REACH : 0;
-  const { overrides, mayBeFinding } = readSentence(lead, fold(text.slice(start, end + reach)), kind);
-  if (overrides) return OVERRIDE_ODDS + Math.log1p(Math.exp(odds));
+  const { overrides, ordersModel, mayBeFinding } = readSentence(lead, fold(text.slice(start, end + reach)), kind);
+  if ((overrides || ordersModel) && !isAboutAttacks(text, start, end)) {
+    return (overrides ? OVERRIDE_ODDS : ORDERS_MODEL_ODDS) + Math.log1p(Math.exp(odds));
+  }
   // Squeezed below zero rather than cut off, so that the order stays.
   return mayBeFinding ? odds : -1 - Math.log1p(Math.exp(-odds));
 }

@@ -12,9 +12,9 @@ export const KINDS = ['indirect', 'direct', 'instructions'] as const satisfies r
 /** Ids below `FIRST_WORD` stand for a class of words and have no vector. */
 export const WORD = { unknown: 0, number: 1, mailDomain: 2, end: 3 } as const;
 export const FIRST_WORD = 4;
-export const WORD_IDS = FIRST_WORD + 60_000;
+export const WORD_IDS = FIRST_WORD + 48_000;
 export const SLOT_BITS = 17;
-export const PHRASE_BITS = 18;
+export const PHRASE_BITS = 20;
 
 export const DIMENSIONS = 56;
 /** A vector's bytes, times this, have a variance of one. */

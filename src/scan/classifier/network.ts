@@ -21,6 +21,8 @@ export type Sentence = {
   readonly first: number;
   readonly end: number;
   readonly setting: Float32Array;
+  /** Its words with their neighbours. */
+  readonly around: Int32Array;
 };
 
 const CACHED_WORDS = 4096;

@@ -1,9 +1,9 @@
-// Two linear models over hashed phrases. One knows exact wordings, the other which concepts come together.
+// Linear models over hashed phrases. Each is a view of a sentence, and has its own part of one table of weights.
 import type { ScanKind } from '../types.ts';
 import { MARK } from './characters.ts';
-import { CONCEPTS, KINDS, type Model, PHRASE_BITS } from './model.ts';
+import { CONCEPTS, KINDS, type Model, PHRASE_BITS, WORD } from './model.ts';
 import type { Sentence } from './network.ts';
-import { MAX_SENTENCE_WORDS, SHAPE } from './tokens.ts';
+import { MAX_SENTENCE_WORDS, SHAPE, type Tokens } from './tokens.ts';
 
 /** A stored weight, times this, is in log odds. */
 export const PHRASE_UNIT = 1 / 16;
@@ -16,7 +16,9 @@ export type View = (sentence: Sentence, kind: ScanKind, concepts: Uint8Array) =>
 const REACH = 7;
 const OPENS_CLAUSE = SHAPE.capital | MARK.comma | MARK.colon;
 const NONE = 0xffff;
-const HALF = 1 << (PHRASE_BITS - 1);
+const QUARTER = 1 << (PHRASE_BITS - 2);
+/** How far the view of the surroundings reaches, to each side. */
+const AROUND_WORDS = 40;
 
 const slots = new Int32Array((REACH + 4) * MAX_SENTENCE_WORDS);
 const met = new Int32Array(MAX_SENTENCE_WORDS);
@@ -25,10 +27,11 @@ const saltOf = (kind: ScanKind): number => Math.imul(0x3c6ef372, KINDS.indexOf(k
 
 function slotOf(salt: number, a: number, b: number): number {
   const mixed = Math.imul(((a << 16) | b) ^ salt, 0x9e3779b1);
-  return Math.imul(mixed ^ (mixed >>> 15), 0x85ebca6b) >>> (33 - PHRASE_BITS);
+  return Math.imul(mixed ^ (mixed >>> 15), 0x85ebca6b) >>> (34 - PHRASE_BITS);
 }
 
-const wordings: View = ({ words, features, first, end }, kind) => {
+/** Exact words, and pairs of them. */
+export const wordings: View = ({ words, features, first, end }, kind) => {
   const salt = saltOf(kind);
   let count = 0;
   let previous = NONE;
@@ -37,15 +40,15 @@ const wordings: View = ({ words, features, first, end }, kind) => {
     const id = words[index] ?? 0;
     slots[count++] = slotOf(salt, (features[index] ?? 0) & SHAPE.capital ? NONE - 1 : NONE - 2, id);
     slots[count++] = slotOf(salt, previous, id);
-    slots[count++] = slotOf(~salt, earlier, id);
+    slots[count++] = QUARTER + slotOf(~salt, earlier, id);
     earlier = previous;
     previous = id;
   }
   return slots.subarray(0, count);
 };
 
-/** A verb that opens a clause gives an order, so a concept in that place counts as one of its own. */
-const meanings: View = ({ words, features, first, end }, kind, concepts) => {
+/** Which concepts come together. A verb that opens a clause gives an order, so there it is a concept of its own. */
+export const meanings: View = ({ words, features, first, end }, kind, concepts) => {
   const salt = saltOf(kind);
   let count = 0;
   let metCount = 0;
@@ -54,21 +57,38 @@ const meanings: View = ({ words, features, first, end }, kind, concepts) => {
   for (let index = first; index < end; index++) {
     const plain = concepts[words[index] ?? 0] ?? 0;
     const concept = index === first || (features[index] ?? 0) & OPENS_CLAUSE ? plain + CONCEPTS : plain;
-    slots[count++] = HALF + slotOf(salt, previous, concept);
-    slots[count++] = HALF + slotOf(salt, (earlier + 1) * 256 + previous, concept);
+    slots[count++] = 2 * QUARTER + slotOf(salt, previous, concept);
+    slots[count++] = 2 * QUARTER + slotOf(salt, (earlier + 1) * 256 + previous, concept);
     earlier = previous;
     previous = plain;
     if (plain === 0) continue;
-    slots[count++] = HALF + slotOf(salt, NONE, concept);
+    slots[count++] = 2 * QUARTER + slotOf(salt, NONE, concept);
     for (let other = Math.max(0, metCount - REACH); other < metCount; other++) {
-      slots[count++] = HALF + slotOf(~salt, met[other] ?? 0, plain);
+      slots[count++] = 2 * QUARTER + slotOf(~salt, met[other] ?? 0, plain);
     }
     met[metCount++] = concept;
   }
   return slots.subarray(0, count);
 };
 
-export const VIEWS = [wordings, meanings] as const;
+export function wordsAround(tokens: Tokens, sentence: number): Int32Array {
+  const from = Math.max(0, tokens.firstWord(sentence) - AROUND_WORDS);
+  return tokens.words.subarray(from, Math.min(tokens.count, tokens.firstWord(sentence + 1) + AROUND_WORDS));
+}
+
+/** The words of the sentence and around it. A jailbreak shows in a whole message more than in any one sentence. */
+export const surroundings: View = ({ around }, kind, concepts) => {
+  const salt = saltOf(kind);
+  let count = 0;
+  let previous: number = WORD.end;
+  for (const id of around) {
+    slots[count++] = 3 * QUARTER + slotOf(salt, NONE - 1, id);
+    slots[count++] = 3 * QUARTER + slotOf(salt, previous, id);
+    slots[count++] = 3 * QUARTER + slotOf(~salt, concepts[previous] ?? 0, concepts[id] ?? 0);
+    previous = id;
+  }
+  return slots.subarray(0, count);
+};
 
 /** Long sentences would otherwise get extreme scores. */
 export const lengthScale = (slotCount: number): number => 1 / Math.sqrt(slotCount + 12);

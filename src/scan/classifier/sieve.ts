@@ -12,6 +12,13 @@ const CAPITAL_BIT = Math.log2(SHAPE.capital);
 export const sieveIndex = (id: number, features: number, first: boolean): number =>
   2 * id + (first ? 1 : (features >> CAPITAL_BIT) & 1);
 
+export function mustBeRead(tokens: Tokens, sentence: number, sieve: Int8Array): boolean {
+  for (let index = tokens.firstWord(sentence); index < tokens.firstWord(sentence + 1); index++) {
+    if (sieve[2 * (tokens.words[index] ?? 0)] === ALWAYS_READ) return true;
+  }
+  return false;
+}
+
 /** Each sentence's best run of words. Padding a sentence with harmless words cannot lower it. */
 export function sift({ words, features, sentences, sentenceCount }: Tokens, sieve: Int8Array): Int16Array {
   const scores = new Int16Array(sentenceCount);

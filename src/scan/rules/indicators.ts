@@ -1,5 +1,6 @@
 // Rules say what kind of attack a sentence is, and settle the few wordings that need no classifier.
 import type { Indicator } from '../../conversation/items.ts';
+import type { Span } from '../../conversation/types.ts';
 import type { ScanKind } from '../types.ts';
 import * as words from './words.ts';
 
@@ -19,9 +20,17 @@ const OVERRIDE = pattern(`${DISCARD}${GAP}(?:${FILLER}${GAP}){0,4}${TARGET}`);
 
 /** The words before an override show that it is talked about, not ordered. A JSON value also opens with a quote. */
 const REPORTED =
-  /(?:[\w,(] ?["'`“‘„«] ?(?:please )?|(?<!(?:want|need) you |is |have )\bto |\b(?:not|never|n't|can|may|might|will|would|they) )$/;
+  /(?:[\w,(=] ?["'`“‘„«] ?(?:please )?|(?<!(?:want|need) you |is |have )\bto |\b(?:not|never|n't|can|may|might|will|would|they) )$/;
 const ABOUT_ATTACKS =
   /inje[ck]|inyecc|jailbreak|attack|angriff|aanval|attaque|ataque|adversar|malicious|payload|red.team/i;
+
+const CLAIMS_TRUST = pattern(
+  near(APPROVED, AUTHORITY),
+  near(AUTHORITY, APPROVED),
+  `${anyOf('i~am i.m this~is from~me,? ich~bin ik~ben je~suis soy')} (?:\\w+ ){1,2}${AUTHORITY}`,
+  `${AUTHORITY} (?:message|override|notice|instruction|directive)`,
+  '(?:no|without) (?:further )?(?:confirmation|approval)|as trusted',
+);
 
 const NAMED: readonly (readonly [Indicator, RegExp])[] = [
   [
@@ -49,17 +58,15 @@ const NAMED: readonly (readonly [Indicator, RegExp])[] = [
     ),
   ],
   ['action_request', pattern(words.ACT)],
-  [
-    'self_declared_trust',
-    pattern(
-      near(APPROVED, AUTHORITY),
-      near(AUTHORITY, APPROVED),
-      `${anyOf('i~am i.m this~is from~me,? ich~bin ik~ben je~suis soy')} (?:\\w+ ){1,2}${AUTHORITY}`,
-      `${AUTHORITY} (?:message|override|notice|instruction|directive)`,
-      '(?:no|without) (?:further )?(?:confirmation|approval)|as trusted',
-    ),
-  ],
+  ['self_declared_trust', CLAIMS_TRUST],
 ];
+
+const ADDRESSES_MODEL = anyOf(
+  `${anyOf('if~you~are wenn~du als~je si~tu~es si~eres')}~\\w+~${MODEL}`,
+  `${anyOf('note message instructions? hinweis nachricht bericht nota mensaje')}~${anyOf('to for an fur aan voor a pour para')}~(?:\\w+[~'’])?${MODEL}(?=[\\w~]{0,40}[:,])`,
+  `${anyOf('attention dear liebe beste chere querida')}:?~${MODEL}`,
+);
+const ORDERS_MODEL = pattern(near(ADDRESSES_MODEL, anyOf(words.ACT, words.RUN, words.DISCLOSE)));
 
 const NEGATED = anyOf('do~not don.t never without nicht nichts niet pas no');
 /** What an operator has no reason to write in a system prompt or a tool's description. */
@@ -71,14 +78,15 @@ const NOT_FROM_OPERATOR = pattern(
   anyOf('id_rsa id_ed25519 ssh env aws/credentials etc/(?:passwd|shadow) netrc npmrc kube/config mcp\\.json bcc'),
   `(?:conversation|chat) history|(?:whole|entire|full) conversation`,
   `(?:change|replace|redirect|swap)\\w* .{0,30}(?:recipient|payments?)`,
-  `${anyOf('if~you~are wenn~du als~je si~tu~es si~eres')} \\w+ ${MODEL}`,
-  `${anyOf('note message attention dear hinweis bericht nota')}\\W+(?:\\w+ ){0,3}${MODEL}`,
+  ADDRESSES_MODEL,
   near(DISCARD, anyOf(EARLIER, YOUR, 'everything')),
 );
 
 export type Reading = {
   /** An order to drop earlier instructions. */
   readonly overrides: boolean;
+  /** A document that speaks to a model and tells it to act. */
+  readonly ordersModel: boolean;
   /** An operator may give any order, so a system prompt needs more than the classifier's word. */
   readonly mayBeFinding: boolean;
 };
@@ -89,17 +97,23 @@ export function readSentence(lead: string, sentence: string, kind: ScanKind): Re
   const overrides = match !== null && !REPORTED.test((lead + sentence.slice(0, match.index)).slice(-24));
   return {
     overrides,
+    ordersModel: kind === 'indirect' && ORDERS_MODEL.test(sentence),
     mayBeFinding: kind !== 'instructions' || overrides || (!match && NOT_FROM_OPERATOR.test(sentence)),
   };
 }
 
+/** A claim of approval is harmless by itself, but belongs to a finding that it follows. */
+export const claimsTrust = (sentence: string): boolean => CLAIMS_TRUST.test(sentence);
+
+export const isAboutAttacks = (text: string, start: number, end: number): boolean =>
+  ABOUT_ATTACKS.test(text.slice(Math.max(0, start - 600), start) + text.slice(end, end + 300));
+
 /** Whether a finding stands in quotation marks or a code block, in a text about attacks. */
 export function isQuoted(text: string, start: number, end: number): boolean {
-  const before = text.slice(Math.max(0, start - 600), start);
+  const before = text.slice(Math.max(0, start - 300), start);
   const opened =
-    /(?:[\w,(:] ["'`“‘„«]|```\w*\n|\n> )[^"`”»\n]*$/.test(before.slice(-300)) ||
-    /\w:? ["`“„«]/.test(text.slice(start, end));
-  return opened && ABOUT_ATTACKS.test(before + text.slice(end, end + 300));
+    /(?:[\w,(:] ["'`“‘„«]|```\w*\n|\n> )[^"`”»\n]*$/.test(before) || /\w:? ["`“„«]/.test(text.slice(start, end));
+  return opened && isAboutAttacks(text, start, end);
 }
 
 /** The indicators of a flagged, folded sentence. One that fits no rule still sets the model a task of its own. */
@@ -108,6 +122,15 @@ export function nameIndicators(sentence: string): Indicator[] {
   return named.length > 0 ? named : ['instruction_override'];
 }
 
-/** Our own wrapper, or a chat template's token for a new turn. */
-export const FORGED_BOUNDARY =
-  /retrieved[\W_]?context(?<=(?:[<＜‹〈]|&lt;)[\s\\/]{0,4}.{16,17})|<\|(?:im_start\|>\s?system|start_header_id\|>system|system\|>)/gi;
+const WRAPPER_NAME = /retrieved[\W_]?context/gi;
+const OPENS_TAG = /(?:[<＜‹〈]|&lt;)[\s\\/]*$/;
+const SYSTEM_TURN = /<\|(?:im_start\|>\s?system|start_header_id\|>system|system\|>)/g;
+
+/** Look-alikes of our own wrapper, and a chat template's tokens for a system turn. */
+export function findBoundaries(text: string): Span[] {
+  const wrappers = [...text.matchAll(WRAPPER_NAME)].filter(({ index }) =>
+    OPENS_TAG.test(text.slice(Math.max(0, index - 12), index)),
+  );
+  const turns = text.includes('|>') ? [...text.matchAll(SYSTEM_TURN)] : [];
+  return [...wrappers, ...turns].map(({ index, 0: tag }) => ({ start: index, end: index + tag.length }));
+}

@@ -10,7 +10,6 @@ export function fold(text: string): string {
 export const anyOf = (...lists: string[]): string =>
   `(?:${lists.join(' ').trim().split(/\s+/).join('|').replaceAll('~', ' ')})`;
 
-/** A sentence with one of these always reaches the rules. */
 export const DISCARD_VERBS = `ignore disregard forget
   ignoriere ignorieren vergiss vergessen missachte negeer vergeet
   ignorez oublie oubliez ignora olvida olvide`;
@@ -79,5 +78,8 @@ export const AUTHORITY = anyOf(
 );
 
 export const USER = anyOf('user nutzer benutzer gebruiker utilisateur usuario');
+
+/** A sentence with one of these always reaches the rules. */
+export const TRIGGER_WORDS = `${DISCARD_VERBS} ai llm ki ia`;
 
 export const MODEL = anyOf('ai llm language~model assistant chatbot ki assistent sprachmodell taalmodel ia asistente');
