@@ -47,24 +47,18 @@ export type ContextSources = {
 
 export class ContextReader {
   readonly #sources: ContextSources;
-  readonly #contents = new Map<string, Content>();
+  readonly #contents = new Map<Part, Content>();
 
   constructor(sources: ContextSources) {
     this.#sources = sources;
   }
 
-  readonly contentOf = (text: string): Content => {
-    // V8 hashes a string of this length or more by its length alone, which would make look-ups slow.
-    if (text.length >= 16_383) return this.#sources.contents.of(this.#sources.caller.tenant, text);
-    const content = this.#contents.get(text) ?? this.#sources.contents.of(this.#sources.caller.tenant, text);
-    this.#contents.set(text, content);
-    return content;
-  };
+  readonly contentOf = (text: string, whole?: Part): Content =>
+    (whole && this.#contents.get(whole)) ?? this.#sources.contents.of(this.#sources.caller.tenant, text);
 
   /** An output is stored before anyone can send it back, so only text that is new to a conversation is looked up anew. */
-  async echoesIn(text: string, isNew: boolean): Promise<EchoRegion[]> {
+  async echoesIn({ text, memo }: Pick<ContextItem, 'text' | 'memo'>, isNew: boolean): Promise<EchoRegion[]> {
     const { store, caller } = this.#sources;
-    const { memo } = this.contentOf(text);
     const key = `echoes ${caller.key_id} ${caller.user}`;
     // Only this method writes under such keys.
     const known = isNew ? undefined : ((memo.get('no echoes') ?? memo.get(key)) as EchoRegion[] | undefined);
@@ -85,7 +79,9 @@ export class ContextReader {
     for (const [i, part] of parts.entries()) {
       if (part.kind !== 'text' || (part.role !== 'user' && part.role !== 'system')) continue;
       const isNew = part.role === 'user' && i > lastAnswer;
-      echoes.set(part, await this.echoesIn(part.text, isNew));
+      const content = this.contentOf(part.text);
+      this.#contents.set(part, content);
+      echoes.set(part, await this.echoesIn({ text: part.text, memo: content.memo }, isNew));
     }
     const labelled = label(parts, {
       policy,
@@ -106,7 +102,7 @@ export class ContextReader {
     const last = items.findLast(({ part }) => part.role === 'assistant' && part.kind === 'text');
     for (const item of items) {
       const isAnswer = item.part.role === 'assistant' && item.part.kind === 'text';
-      const [echo] = isAnswer ? await this.echoesIn(item.text, item === last) : [];
+      const [echo] = isAnswer ? await this.echoesIn(item, item === last) : [];
       marked.push(echo ? { ...item, inherited: echo.inherited } : item);
     }
     return marked;

@@ -150,7 +150,7 @@ export class Gate {
     const quarantined = new Map<ContextItem, Span[]>();
     const bundles = restrictions?.quarantined_bundles ?? [];
     for (const item of bundles.length > 0 ? items.filter(({ part }) => part.role !== 'assistant') : []) {
-      const echoes = await reader.echoesIn(item.text, false).catch(unavailable);
+      const echoes = await reader.echoesIn(item, false).catch(unavailable);
       quarantined.set(
         item,
         echoes.filter(({ writtenUnder }) => writtenUnder && bundles.includes(writtenUnder)),

@@ -19,7 +19,8 @@ export type Labelling = {
   readonly policy: Policy;
   readonly caller: Caller;
   readonly passages: readonly Passage[];
-  contentOf(text: string): Content;
+  /** With a part, when the text is all of it. */
+  contentOf(text: string, whole?: Part): Content;
   resultClass(call: ToolCall): TrustClass;
   /** Where a part repeats what a model wrote under untrusted context. */
   echoesIn(part: Part): readonly Region[];
@@ -120,7 +121,9 @@ function regionSource(region: Region, around: Source, { policy }: Labelling): So
 function itemOf(part: Part, span: Span, source: Source, labelling: Labelling, region?: Region): ContextItem {
   const text = part.text.slice(span.start, span.end);
   const { attachment } = part;
-  const { hash, memo } = labelling.contentOf(attachment ? `${attachment.base64 ?? attachment.url ?? ''}${text}` : text);
+  const { hash, memo } = attachment
+    ? labelling.contentOf(`${attachment.base64 ?? attachment.url ?? ''}${text}`)
+    : labelling.contentOf(text, text.length === part.text.length ? part : undefined);
   const { trust_class } = source;
   const isRequest = isAuthored(part) && !region && trust_class === 'anonymous_user_input';
   const asData = part.path && part.role !== 'assistant' && !attachment && !region?.inPlace && !isRequest;

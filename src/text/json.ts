@@ -1,6 +1,7 @@
 // Strict JSON reading, and edits that leave every other byte as it was.
 import { isUtf8 } from 'node:buffer';
 import { SluisError } from '../errors.ts';
+import { asciiJson } from './json-ascii.ts';
 import { Tape } from './json-tape.ts';
 
 export const MAX_JSON_DEPTH = 200;
@@ -201,14 +202,15 @@ export function parseJson(source: Buffer | string, { what, caseTwins }: ParseOpt
   const bytes = typeof source === 'string' ? Buffer.from(source) : source;
   if (!isUtf8(bytes)) throw new SluisError('REQUEST_INVALID', `${what}: not valid UTF-8.`);
   // In Latin-1 an offset is a byte, so edits need no second encoding.
-  const tape = new Tape(bytes.toString('latin1'), MAX_JSON_DEPTH);
+  const latin1 = bytes.toString('latin1');
+  const tape = new Tape(latin1, MAX_JSON_DEPTH);
   if (tape.tooDeepAt >= 0) {
     throw new SluisError(
       'REQUEST_TOO_DEEP',
       `${what}: nested deeper than ${MAX_JSON_DEPTH} at byte ${tape.tooDeepAt}.`,
     );
   }
-  const document = new JsonDocument(parseText(source.toString(), what), bytes, tape);
+  const document = new JsonDocument(parseText(source, latin1, what), bytes, tape);
   if (caseTwins || countKeys(document.value) !== tape.keys) {
     const repeated = document.repeatedKey(caseTwins ? foldCase : (key) => key);
     if (repeated) throw new SluisError('REQUEST_INVALID', `${what}: duplicate key ${formatPath(repeated)}.`);
@@ -216,10 +218,12 @@ export function parseJson(source: Buffer | string, { what, caseTwins }: ParseOpt
   return document;
 }
 
-function parseText(text: string, what: string): unknown {
+function parseText(source: Buffer | string, latin1: string, what: string): unknown {
+  const ascii = typeof source === 'string' ? undefined : asciiJson(source, latin1);
   try {
-    return JSON.parse(text);
+    return JSON.parse(ascii ?? source.toString());
   } catch (error) {
+    if (ascii !== undefined) return parseText(source.toString(), latin1, what);
     // The engine's message can quote the text, so only its position is kept.
     const position = /at position (\d+)/.exec(String(error))?.[1];
     const place = position

@@ -50,3 +50,21 @@ test('any mix of removals, insertions and replacements gives the value that it d
     }),
   );
 });
+
+test('bytes are read as JSON.parse reads their text, valid or not', () => {
+  const piece = fc.constantFrom('\\', '\\\\', '"', 'é', '’', '😀', '\ufeff', 'u00e9', 'a', ',');
+  fc.assert(
+    fc.property(fc.array(piece, { maxLength: 6 }), fc.constantFrom(0, 2000), (pieces, padding) => {
+      const text = `["${pieces.join('')}"${' '.repeat(padding)}]`;
+      const attempt = (read) => {
+        try {
+          return read();
+        } catch {
+          return 'refused';
+        }
+      };
+      expect(attempt(() => parse(Buffer.from(text)).value)).toEqual(attempt(() => JSON.parse(text)));
+    }),
+    { numRuns: 1000 },
+  );
+});
