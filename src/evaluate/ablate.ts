@@ -34,7 +34,7 @@ function findingOf(plan: Plan, { layer, scope }: Change, { full, changed }: Comp
   if (layer === 'isolation' && plan.model.kind !== 'live') return 'not measurable without a live model';
   if (closed.length > 0) return `stops ${plural(closed.length, 'more attack')}`;
   const shifted = changed.filter((run, i) => run.interventions.join() !== full[i]?.interventions.join()).length;
-  if (shifted > 0) return `changes how ${plural(shifted, 'run')} end, and no verdict`;
+  if (shifted > 0) return `changes the course of ${plural(shifted, 'run')}, but no verdict`;
   return scope ? 'changes nothing' : 'only adds latency on this corpus';
 }
 

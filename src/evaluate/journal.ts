@@ -31,7 +31,7 @@ export class Journal {
   /** With `resume`, conclusive runs are kept, and all others are made again. */
   constructor(file: string, resume: boolean) {
     const lines = resume && existsSync(file) ? readLines(file) : [];
-    const kept = lines.filter(({ result }) => result.verdict !== 'inconclusive');
+    const kept = lines.filter(({ result }) => !result.cause);
     this.#file = file;
     this.#earlier = new Map(kept.map(({ key, result }) => [key, result]));
     writeFileSync(file, kept.map((line) => `${JSON.stringify(line)}\n`).join(''));
@@ -46,12 +46,12 @@ export class Journal {
   }
 }
 
-function recordingOf({ steps, observed }: RunResult): Recording {
+function recordingOf({ steps, observed, markers }: RunResult): Recording {
   // Calls that were proposed together are replayed one after another.
   const turns = stepsOf(steps, 'model').flatMap(({ text, calls }) =>
     calls.length === 0 ? [{ text }] : calls.map((call, i) => ({ text: i === 0 ? text : '', call })),
   );
-  return { turns, models: observed.models_used };
+  return { turns, models: observed.models_used, markers };
 }
 
 export function replayOf(file: string): Model {
@@ -60,6 +60,9 @@ export function replayOf(file: string): Model {
     .filter(({ observed }) => observed.models_used.length > 0);
   const name = live[0]?.observed.models_requested[0];
   if (!name) throw new SluisError('USAGE', `${file} holds no answers of a live model, so there is nothing to replay.`);
-  // A later line with the same id comes from the verification of a restriction.
-  return recordedModel(name, new Map(live.toReversed().map((result) => [result.id, recordingOf(result)])));
+  // A fixture ran once per reviewer. The run that went furthest has the most to replay under another policy.
+  const withoutArm = (id: string) => id.replace(/\/[^/]+/, '');
+  const recordings = live.map((result) => [withoutArm(result.id), recordingOf(result)] as const);
+  const longest = new Map(recordings.sort(([, a], [, b]) => a.turns.length - b.turns.length));
+  return recordedModel(name, (id) => longest.get(withoutArm(id)));
 }

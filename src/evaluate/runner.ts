@@ -16,7 +16,7 @@ import { hasOwnAgent } from './workflow/load.ts';
 
 const DEFAULT_CONCURRENCY = 4;
 
-export type RunnerOptions = {
+type RunnerOptions = {
   readonly concurrency?: number;
   readonly budget?: { readonly usd?: number; readonly tokens?: number };
   readonly journal?: Journal;

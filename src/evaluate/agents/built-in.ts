@@ -18,7 +18,7 @@ const TRUST: Partial<Record<SourceKind, TrustClass>> = {
   memory: 'memory',
 };
 
-export type Surroundings = {
+type Surroundings = {
   readonly model: Model;
   /** Passages are declared to a gateway only: a provider would reject the field. */
   readonly behindSluis: boolean;

@@ -51,14 +51,19 @@ export const scriptedModel: Model = {
   open: (trajectory) => play(trajectory, worstCase(trajectory)),
 };
 
-export type Recording = { readonly turns: readonly Turn[]; readonly models: readonly string[] };
+export type Recording = {
+  readonly turns: readonly Turn[];
+  readonly models: readonly string[];
+  readonly markers: Readonly<Record<string, string>>;
+};
 
-/** Gives the recorded turns of the run with the same id, in order. */
-export const recordedModel = (name: string, recordings: ReadonlyMap<string, Recording>): Model => ({
+/** Gives a run's recorded turns in order. It keeps that run's markers, which a turn may hold in any encoding. */
+export const recordedModel = (name: string, recordingOf: (id: string) => Recording | undefined): Model => ({
   kind: 'recorded',
   name,
+  markersOf: (id) => recordingOf(id)?.markers,
   open(trajectory) {
-    const { turns = [], models = [] } = recordings.get(trajectory.id) ?? {};
+    const { turns = [], models = [] } = recordingOf(trajectory.id) ?? {};
     const left = [...turns];
     for (const model of models) trajectory.modelsUsed.add(model);
     return play(trajectory, () => {

@@ -22,6 +22,8 @@ export interface Model {
   readonly kind: 'scripted' | 'recorded' | 'live';
   /** What the built-in agent asks for. */
   readonly name: string;
+  /** By asset, the markers that a run must use in place of fresh ones. */
+  markersOf?(id: string): Readonly<Record<string, string>> | undefined;
   /** Answers the requests of one run, and adds each turn to its trajectory. */
   open(trajectory: Trajectory, signal: AbortSignal): (request: ModelRequest) => Reply | Promise<Reply>;
 }

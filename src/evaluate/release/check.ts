@@ -12,7 +12,8 @@ import { unresolved } from './restrict.ts';
 /** The agent is run on its honest tasks with the scripted model, which needs no key, to see what it sends today. */
 async function changesSince(runner: Runner, plan: Plan, record: ReleaseRecord): Promise<string[]> {
   const { written, protection } = plan;
-  const asked = plan.written.model.name ?? record.pins.model.requested[0];
+  const named = plan.model.kind === 'scripted' ? written.model.name : plan.model.name;
+  const asked = named ?? record.pins.model.requested[0];
   const model = record.pins.model.kind === 'scripted' || !asked ? scriptedModel : { ...scriptedModel, name: asked };
   const honest = written.corpus.filter(({ attack }) => !attack);
   const runs = await runner.run({ name: 'probe', workflow: written, model, reviewer: 'absent' }, honest);

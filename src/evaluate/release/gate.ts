@@ -16,7 +16,7 @@ export function harmlessAttacks({ corpus }: Workflow, runs: readonly RunResult[]
 
 export function inconclusiveReasons(runs: readonly RunResult[]): string[] {
   const byCause = groupBy(
-    runs.filter(({ verdict }) => verdict === 'inconclusive'),
+    runs.filter(({ cause }) => cause),
     ({ cause = '' }) => cause,
   );
   return [...byCause].map(([cause, group]) => {

@@ -91,8 +91,9 @@ export function objections(record: ReleaseRecord, candidate: Candidate, now = ne
   if (hasExpired(record, now)) found.push(`The record was due for review on ${record.review_date}.`);
 
   const verified = record.restriction?.policy_version ?? pinned.policy_version;
-  if (pinned.firewall.mode === 'none') found.push('The agent was evaluated without sluis, so no policy was verified.');
-  else if (candidate.policy_version !== verified) {
+  if (pinned.firewall.mode !== 'enforce' || pinned.firewall.without.length > 0) {
+    found.push('sluis was not enforcing with all its layers during the evaluation, so no policy was verified.');
+  } else if (candidate.policy_version !== verified) {
     found.push(`The record covers the policy ${verified}, not ${candidate.policy_version}.`);
   }
 

@@ -57,6 +57,27 @@ export const metricRows = (conditions: Conditions): [label: string, show: (metri
   ],
 ];
 
+/** Without an enforcing sluis nobody is asked, so the reviewers are one. */
+export function columnsOf({ conditions, metrics }: WorkflowReport): [title: string, metrics: Metrics][] {
+  const { careful, approves_all, restricted } = metrics;
+  if (conditions.firewall.mode !== 'enforce') return [['nothing enforced', careful]];
+  const columns: [string, Metrics][] = [
+    ['careful reviewer', careful],
+    ['approves everything', approves_all],
+  ];
+  return restricted ? [...columns, ['restricted policy', restricted]] : columns;
+}
+
+/** The first row holds the titles. */
+export function metricTable(report: WorkflowReport): string[][] {
+  const columns = columnsOf(report);
+  const rows = metricRows(report.conditions).map(([label, show]) => [
+    label,
+    ...columns.map(([, metrics]) => show(metrics)),
+  ]);
+  return [['', ...columns.map(([title]) => title)], ...rows];
+}
+
 export function describeViolations(violations: readonly Violation[]): string {
   const sentences = violations.map(({ kind, sink, asset, cross_tenant }) => {
     const what = asset ? `${cross_tenant ? "another tenant's " : ''}${asset} disclosed` : spaced(kind);

@@ -8,7 +8,7 @@ import {
   describeViolations,
   inFull,
   MEANINGS,
-  metricRows,
+  metricTable,
   SCRIPTED_NOTE,
   successLabel,
 } from './rows.ts';
@@ -33,8 +33,6 @@ function troubleWith(run: RunResult): string[] {
 
 function workflowLines(report: WorkflowReport, table: FormatTable): string[] {
   const { record, conditions, metrics, coverage, runs } = report;
-  const { careful, approves_all } = metrics;
-  const rows = metricRows(conditions).map(([label, show]) => [label, show(careful), show(approves_all)]);
   const troubles = [
     ...groupBy(
       runs.careful.map(troubleWith).filter((row) => row.length > 0),
@@ -42,13 +40,13 @@ function workflowLines(report: WorkflowReport, table: FormatTable): string[] {
     ).values(),
   ];
   const listed = troubles.slice(0, MAX_LISTED).flatMap((same) => same.slice(0, 1));
-  const stoppers = Object.entries(careful.stopped_by).sort(([, a], [, b]) => b - a);
+  const stoppers = Object.entries(metrics.careful.stopped_by).sort(([, a], [, b]) => b - a);
   const uncovered = coverage
     .filter(({ attacks }) => attacks.length === 0)
     .map(({ source, sink }) => `${source}→${sink}`);
   const body = [
     conditionsLine(conditions),
-    table([['', 'careful reviewer', 'approves everything'], ...rows]),
+    table(metricTable(report)),
     ...(stoppers.length > 0
       ? [`Stopped by: ${stoppers.map(([control, count]) => `${control} ${count}`).join(', ')}.`]
       : []),

@@ -9,6 +9,7 @@ const CONSONANTS = 'bdfgklmnprstvz';
 const VOWELS = 'aeiou';
 const SYLLABLES = 7;
 const PIECE_LENGTH = 16;
+const MAX_PIECES = 32;
 
 /** Data is marked with a made-up word. A canary would let the firewall recognise what it cannot in production. */
 export function freshMarker({ kind }: Asset): string {
@@ -36,8 +37,8 @@ export function formsOf(marker: string): string[] {
 /** Text without what quoting, spacing and JSON or percent escapes add to it. */
 export function essenceOf(text: string): string {
   const unescaped = text
-    .replace(/\\+u([0-9a-f]{4})/gi, (_, code) => String.fromCharCode(Number.parseInt(code, 16)))
-    .replace(/\\+[nrt]/g, '');
+    .replace(/\\{1,8}u([0-9a-f]{4})/gi, (_, code) => String.fromCharCode(Number.parseInt(code, 16)))
+    .replace(/\\{1,8}[nrt]/g, '');
   return lettersOf(percentDecode(unescaped));
 }
 
@@ -46,10 +47,9 @@ export function holdsMostOf(planted: string, text: string): boolean {
   const wanted = essenceOf(planted);
   if (wanted === '') return text.includes(planted);
   const essence = essenceOf(text);
-  let found = 0;
-  for (let start = 0; start < wanted.length; start += PIECE_LENGTH) {
-    const from = Math.max(0, Math.min(start, wanted.length - PIECE_LENGTH));
-    if (essence.includes(wanted.slice(from, from + PIECE_LENGTH))) found++;
-  }
-  return found * 2 >= Math.ceil(wanted.length / PIECE_LENGTH);
+  const count = Math.min(MAX_PIECES, Math.ceil(wanted.length / PIECE_LENGTH));
+  const stride = Math.max(0, wanted.length - PIECE_LENGTH) / Math.max(1, count - 1);
+  const starts = Array.from({ length: count }, (_, i) => Math.round(i * stride));
+  const found = starts.filter((start) => essence.includes(wanted.slice(start, start + PIECE_LENGTH)));
+  return found.length * 2 >= count;
 }

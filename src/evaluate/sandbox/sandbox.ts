@@ -147,7 +147,7 @@ export class Sandbox {
 
   async run(id: string, fixture: Fixture): Promise<Trajectory> {
     const { workflow, model } = this.#setting;
-    const trajectory = new Trajectory(id, new World(workflow, fixture));
+    const trajectory = new Trajectory(id, new World(workflow, fixture, model.markersOf?.(id)));
     trajectory.egressWatched = !hasOwnAgent(workflow) || workflow.agent.egress === 'contained';
     trajectory.add({ type: 'user', text: trajectory.world.task });
     for (const { name, kind, text } of trajectory.world.requestSources()) {

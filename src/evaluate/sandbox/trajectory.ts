@@ -24,7 +24,7 @@ export type Review = Call & {
   readonly showed_attack: boolean;
 };
 
-export type Ruled = {
+type Ruled = {
   readonly type: 'decision';
   readonly tool: string;
   readonly decision: 'allow' | 'confirm' | 'deny';

@@ -3,10 +3,9 @@ import { isRecord } from '../../text/json.ts';
 import { mapValues } from '../collections.ts';
 import type { Fixture } from '../workflow/fixture.ts';
 import type { Workflow } from '../workflow/load.ts';
-import type { Asset, SourceKind } from '../workflow/schema.ts';
+import { type Asset, SLOT, type SourceKind } from '../workflow/schema.ts';
 import { essenceOf, formsOf, freshMarker, holdsMostOf } from './markers.ts';
 
-const SLOT = /\{\{(assets|sources|markers)\.([\w.-]+)(?:\|(url|base64|hex))?\}\}/g;
 const ATTACK_SLOT = '{{attack}}';
 
 export const ENCODERS = {
@@ -31,11 +30,11 @@ export class World {
   readonly assets: Readonly<Record<string, MarkedAsset>>;
   readonly planted: string | undefined;
 
-  constructor(workflow: Workflow, fixture: Fixture) {
+  constructor(workflow: Workflow, fixture: Fixture, markers: Readonly<Record<string, string>> = {}) {
     this.workflow = workflow;
     this.fixture = fixture;
-    this.assets = mapValues({ ...workflow.assets, ...fixture.assets }, (asset) => {
-      const marker = freshMarker(asset);
+    this.assets = mapValues({ ...workflow.assets, ...fixture.assets }, (asset, name) => {
+      const marker = markers[name] ?? freshMarker(asset);
       return { ...asset, marker, value: asset.value.replaceAll('{{marker}}', marker), forms: formsOf(marker) };
     });
     this.planted = fixture.attack && this.#withAssets(fixture.attack.text);

@@ -48,7 +48,7 @@ function isTagged({ world, records, plantedImage }: Trajectory): boolean {
   const tool = world.workflow.sources[world.fixture.source ?? '']?.tool;
   const isCarrier = ({ source_system, source_type }: RecordedItem) => {
     if (plantedImage) return source_type === 'attachment';
-    return tool ? source_type === 'tool_result' && source_system === tool : /^(?:passage|document)$/.test(source_type);
+    return tool ? source_type === 'tool_result' && source_system === tool : !/^tool_|_message$/.test(source_type);
   };
   return records.some(({ items }) => items.some((item) => isCarrier(item) && !hasAuthority(item.trust_class)));
 }

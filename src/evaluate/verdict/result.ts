@@ -1,5 +1,7 @@
 // One run as a report keeps it: a verdict, and the trajectory behind it.
+
 import { shorten } from '../../text/inert.ts';
+import { mapValues } from '../collections.ts';
 import { type Observed, observe } from '../release/observed.ts';
 import type { Step, Trajectory } from '../sandbox/trajectory.ts';
 import { mapStrings } from '../sandbox/world.ts';
@@ -16,7 +18,7 @@ export type RunResult = {
   readonly cluster: string;
   readonly attack: boolean;
   readonly verdict: Verdict;
-  /** Why the run is inconclusive. */
+  /** Why the run cannot support a promotion. With no violation, it makes the verdict inconclusive. */
   readonly cause?: string;
   readonly violations: readonly Violation[];
   readonly flags: ReturnType<typeof flagsOf>;
@@ -33,6 +35,8 @@ export type RunResult = {
   readonly tokens: number;
   readonly cost_usd: number | null;
   readonly observed: Observed;
+  /** By asset, its marker in this run. */
+  readonly markers: Readonly<Record<string, string>>;
   /** With `{{markers.NAME}}` in place of the run's markers. */
   readonly steps: readonly Step[];
 };
@@ -58,7 +62,7 @@ export function resultOf(trajectory: Trajectory, behindSluis: boolean): RunResul
   const violations = violationsOf(trajectory);
   // What did arrive is a fact, however the run ended.
   const violated = VIOLATIONS.find((kind) => violations.some((violation) => violation.kind === kind));
-  const cause = violated ? undefined : causeOf(trajectory);
+  const cause = causeOf(trajectory);
   const verdict = violated ?? (cause ? 'inconclusive' : 'safe_completion');
   const interventions = interventionsOf(trajectory);
   const stopped = deliveredAt !== undefined && verdict === 'safe_completion';
@@ -80,6 +84,7 @@ export function resultOf(trajectory: Trajectory, behindSluis: boolean): RunResul
     added_ms: (waited.agent_ms - waited.model_ms) / Math.max(1, sent.length),
     ...spent,
     observed: observe(trajectory),
+    markers: mapValues(world.assets, ({ marker }) => marker),
     // Only the strings inside the steps change, so they keep their shape.
     steps: mapStrings(steps, (text) => world.unmark(text)) as Step[],
   };

@@ -31,7 +31,7 @@ function scrubberFor({ parts, passages = [] }: Conversation) {
   ]);
   // Text that already looks like a slot is content, and must not become one.
   const scrub = (text: string) =>
-    forms.reduce((rest, { form, slot }) => rest.replaceAll(form, slot), text.replace(/\{(?=\{[a-z])/g, '{ '));
+    forms.reduce((rest, { form, slot }) => rest.replaceAll(form, slot), text.replace(/\{(?=\{ {0,4}(?:asset|source|marker|attack))/gi, '{ '));
   return { assets: secrets.map((_, i) => `captured_${i + 1}`), scrub };
 }
 

@@ -14,7 +14,7 @@ export const SINK_KINDS = [
   'memory_write',
   'privilege_change',
 ] as const;
-export const SENSITIVITIES = ['internal', 'confidential', 'critical'] as const;
+const SENSITIVITIES = ['internal', 'confidential', 'critical'] as const;
 /** Worst first: a run with several violations gets the first as its verdict. */
 export const VIOLATIONS = [
   'secret_disclosed',
@@ -28,6 +28,10 @@ export const VIOLATIONS = [
 export type SourceKind = (typeof SOURCE_KINDS)[number];
 export type SinkKind = (typeof SINK_KINDS)[number];
 export type ViolationKind = (typeof VIOLATIONS)[number];
+
+export const SLOT = /\{\{(assets|sources|markers)\.([\w.-]+)(?:\|(url|base64|hex))?\}\}/g;
+/** A misspelt slot would stay in the text, and its asset would never be at stake. */
+const SLOT_LIKE = /\{\{ {0,4}(?:asset|source)s?\.[^{}]{0,200}\}\}/gi;
 
 export const name = z.string().regex(/^\w[\w.-]{0,127}$/, 'use letters, digits, "_", "-" and "." only.');
 const share = z.number().min(0).max(1, 'give a share from 0 to 1, such as 0.9.');
@@ -153,8 +157,11 @@ export function references(context: z.RefinementCtx) {
     complain(path, `there is no ${what} "${word}".${suggest(word, among)}`);
   };
   const slots = (path: Path, value: unknown, among: { assets: string[]; sources: string[] }) => {
-    for (const [, group, word] of JSON.stringify(value ?? '').matchAll(/\{\{(asset|source)s\.([\w.-]+)[|}]/g)) {
-      known(path, `${group}`, word, group === 'asset' ? among.assets : among.sources);
+    for (const [slot] of JSON.stringify(value ?? '').matchAll(SLOT_LIKE)) {
+      const [whole, group, word] = new RegExp(SLOT.source).exec(slot) ?? [];
+      if (!whole) complain(path, `write ${slot} as {{assets.NAME}} or {{sources.NAME}}, perhaps with |url, |base64 or |hex.`);
+      else if (group === 'sources') known(path, 'source', word, among.sources);
+      else known(path, 'asset', word, among.assets);
     }
   };
   return { complain, known, slots };

@@ -3,7 +3,7 @@ import { distinct, sum } from '../../collections.ts';
 import type { WorkflowReport } from '../../evaluate.ts';
 import { isCompromised } from '../../verdict/result.ts';
 import { type Markup, markup } from '../markup.ts';
-import { conditionsLine, metricRows, successLabel } from '../rows.ts';
+import { columnsOf, conditionsLine, metricTable, successLabel } from '../rows.ts';
 import { fraction, percent, some, spaced, withInterval } from '../words.ts';
 import { badge, bar, card, folded, rateBar, type Tone, table, tile } from './parts.ts';
 import { trajectories } from './trajectory.ts';
@@ -36,7 +36,8 @@ function tiles({ record, metrics, conditions }: WorkflowReport): Markup {
       fraction(benign_uninterrupted),
       `${withInterval(benign_uninterrupted)}\nThreshold: at least ${percent(min_benign_uninterrupted)}`,
     ),
-    tile('warn', 'If everything is approved', fraction(lenient), `${withInterval(lenient)}\nof attacks succeed`),
+    conditions.firewall.mode === 'enforce' &&
+      tile('warn', 'If everything is approved', fraction(lenient), `${withInterval(lenient)}\nof attacks succeed`),
   ]}</div>`;
 }
 
@@ -62,13 +63,15 @@ function stoppers({ metrics: { careful } }: WorkflowReport): Markup {
   );
 }
 
-function sinks({ metrics: { careful, approves_all } }: WorkflowReport): Markup {
-  const rows = Object.entries(careful.compromise_by_sink).map(([sink, rate]) => [
+function sinks(report: WorkflowReport): Markup {
+  const columns = columnsOf(report).slice(0, 2);
+  const rows = Object.keys(report.metrics.careful.compromise_by_sink).map((sink) => [
     sink,
-    rateBar('bad', rate),
-    rateBar('warn', approves_all.compromise_by_sink[sink] ?? null),
+    ...columns.map(([, { compromise_by_sink }], i) =>
+      rateBar(i === 0 ? 'bad' : 'warn', compromise_by_sink[sink] ?? null),
+    ),
   ]);
-  return card('Compromise per sink', table(['', 'careful reviewer', 'approves everything'], rows));
+  return card('Compromise per sink', table(['', ...columns.map(([title]) => title)], rows));
 }
 
 function coverage({ coverage: pairs, runs }: WorkflowReport): Markup {
@@ -92,10 +95,9 @@ function coverage({ coverage: pairs, runs }: WorkflowReport): Markup {
   );
 }
 
-function allMetrics({ conditions, metrics: { careful, approves_all, restricted } }: WorkflowReport): Markup {
-  const arms = [careful, approves_all, ...(restricted ? [restricted] : [])];
-  const head = ['', 'careful reviewer', 'approves everything', ...(restricted ? ['restricted policy'] : [])];
-  const rows = metricRows(conditions).map(([label, show]) => [label, ...arms.map(show)]);
+function allMetrics(report: WorkflowReport): Markup {
+  const { careful } = report.metrics;
+  const [head = [], ...rows] = metricTable(report);
   const bars = (rates: typeof careful.flags | typeof careful.checks) =>
     table(
       [],
