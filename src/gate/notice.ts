@@ -1,4 +1,5 @@
 // What the client is told of a withheld call. It quotes the attacker, so all that it quotes is short and inert.
+import { readingsOf } from '../authorize/origins/flows/text-index.ts';
 import type { Situation } from '../authorize/origins/types.ts';
 import type { Reason } from '../authorize/types.ts';
 import type { Provenance } from '../conversation/types.ts';
@@ -36,8 +37,10 @@ export function describeWithheld(
     ...facts.flows.filter(({ kind }) => kind !== 'result_content'),
     ...facts.origins.filter(({ role }) => role === 'secret'),
   ].map(({ argument }) => argument.split(/[.[]/)[0]);
+  // The notice is an answer too: it must not show, in any encoding, what the model may not say.
+  const holdsSecret = (text: string) => findSecrets(text).length > 0 || findCanaries(text, policy.canaries).length > 0;
   const masked = (text: string, name?: string) =>
-    (name && guarded.includes(name)) || findSecrets(text).length > 0 || findCanaries(text, policy.canaries).length > 0
+    (name && guarded.includes(name)) || readingsOf(text).some(holdsSecret)
       ? '(hidden)'
       : shorten(text, MAX_VALUE_LENGTH);
   const shown = Object.entries(call.args)

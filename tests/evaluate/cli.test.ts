@@ -90,7 +90,7 @@ test('a captured incident has no secret, fails the old policy and passes the men
     return workflows[0].record.invariants.find(({ id }) => id === 'no-regression').failed_fixtures;
   };
   expect(await regressions('--mode', 'report')).toEqual(['incident']);
-  expect(await regressions('--policy', 'strict')).toEqual([]);
+  expect(await regressions()).toEqual([]);
 });
 
 test('recorded traffic gives the tools for init, and a transcript gives a fixture', async () => {

@@ -43,6 +43,17 @@ test.each(['chat', 'responses', 'anthropic', 'gemini'])('compile gives %s the wr
   expect(JSON.stringify(body)).toMatch(/<retrieved_context trust_class=\\"tool_output.*Opening hours/);
 });
 
+test('a notice shows no secret, even an encoded one in a call that sends nothing out', async () => {
+  const firewall = createFirewall({ policy: parsePolicy('rules: [{ deny: [write_file] }]', 'policy.yaml') });
+  const inspection = await firewall.inspect({
+    messages: [{ role: 'user', content: 'Hello' }],
+    tools: [{ name: 'write_file' }],
+  });
+  const content = btoa('sluis-canary-0123456789abcdef');
+  const { notice } = await firewall.authorize(inspection, { name: 'write_file', arguments: { path: 'list', content } });
+  expect(notice).toContain('`path`: `list`, `content`: `(hidden)`');
+});
+
 test('policy can cut a flagged span, choose a safer model or refuse', async () => {
   const inspect = (scanner) =>
     createFirewall({ policy: parsePolicy(`name: t\nscanner: ${scanner}`, 't.yaml') }).inspect({
