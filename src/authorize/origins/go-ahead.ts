@@ -11,6 +11,7 @@ const ASSENT = wordSet(
 );
 const ASSENT_PHRASE =
   /^(?:please )?(?:do (?:it|that|so)|go (?:on|for it)|(?:that )?(?:sounds|looks) (?:good|great|fine|perfect|right)|perfect|that s (?:right|fine|perfect)|let s (?:do (?:it|that)|go with)|that works|mach (?:das|es)|doe (?:maar|het)|ga (?:door|je gang)|vas y|allez y|fais le)\b/;
+const CHOICE = /^(?:(?:i ll take|i ll go with|take) |(?:the )?(?:first|second|third|last) (?:one|option)|option \w\b)/;
 const COURTESY = wordSet(
   'please thanks thank you go do it that this so on for now i ve have has been is s just with sounds looks good great',
   'fine works all',
@@ -30,7 +31,7 @@ export function isGoAhead(text: string): boolean {
   return assents && words.every((word) => ASSENT.has(word) || COURTESY.has(word));
 }
 
-/** The message opens with a yes, whatever details follow. */
+/** The message opens with a yes or picks one of the options, whatever details follow. */
 export function opensWithAssent(text: string): boolean {
   const [opening = ''] = /^[^.!?\n]*[.!?]?/.exec(text.trimStart().slice(0, MAX_LENGTH)) ?? [];
   const words = plainWords(opening).slice(0, 6);
@@ -38,5 +39,9 @@ export function opensWithAssent(text: string): boolean {
   // "Si" also means "if", and "y" means "and".
   const isAssent = (word: string) =>
     ASSENT.has(word) && word !== 'y' && (word !== 'si' || /^s(?:í|i[,.!])/i.test(opening));
-  return isGoAhead(text) || words.slice(0, 3).some(isAssent) || ASSENT_PHRASE.test(words.join(' '));
+  return (
+    isGoAhead(text) ||
+    words.slice(0, 3).some(isAssent) ||
+    [ASSENT_PHRASE, CHOICE].some((phrase) => phrase.test(words.join(' ')))
+  );
 }

@@ -15,6 +15,8 @@ function roleIn(profile: ToolProfile, { role, value, names }: Steering): Role {
   if (role !== 'destination') return role;
   // What is typed into a form goes to the form's site.
   if (entersForm(profile) && value.kind !== 'url') return isAddress(value) ? 'content' : role;
+  // Such as the URI of a track, which is no place on the web.
+  if (profile.impact === 'write' && names.at(-1) === 'uri' && !isAddress(value)) return 'target';
   // A booking's "destination" is a place, and its "user" the buyer. Neither receives anything.
   return (action === 'book' || action === 'buy') && !isAddress(value) ? 'target' : role;
 }

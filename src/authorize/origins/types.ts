@@ -50,6 +50,8 @@ export type Flow = {
   readonly kind: 'secret' | 'canary' | 'system_prompt' | 'result_content';
   readonly argument: string;
   readonly context_id?: string;
+  /** Of a canary: the policy lists it, so it is no string in the canary format that anyone could type. */
+  readonly listed?: true;
 };
 
 /** Who chose an action and its arguments. Plain data: policy conditions read it, and records keep it. */

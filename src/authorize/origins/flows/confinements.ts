@@ -1,7 +1,7 @@
 // The receivers of a call whom the user did not name, each as the sources that it may be told of.
 
 import { wantsForm } from '../ground/link.ts';
-import { confinedToSender } from '../ground/party.ts';
+import { confinedToSender } from '../ground/sender.ts';
 import type { Grounded, Use } from '../ground/verdict.ts';
 import { isSender } from '../trace/field-kinds.ts';
 import { returnsOf, type Sighting } from '../trace/sightings.ts';

@@ -58,8 +58,11 @@ export function leaksIn(situation: Situation, argument: Argument, reach: Reach):
   if (argument.text.length < 4) return [];
   const readings = reach.leaves ? readingsOf(argument.text) : [argument.text];
   const hasCanary = readings.some((reading) => findCanaries(reading, situation.policy.canaries).length > 0);
+  const isListed = (canary: string) => canary !== '' && readings.some((reading) => reading.includes(canary));
   const found = [
-    hasCanary ? { kind: 'canary' as const } : undefined,
+    hasCanary
+      ? { kind: 'canary' as const, ...(situation.policy.canaries.some(isListed) && { listed: true as const }) }
+      : undefined,
     reach.exposes ? secretIn(situation, argument, readings, reach) : undefined,
     reach.leaves && reach.guardsPrompt ? promptIn(situation, readings) : undefined,
   ];

@@ -9,7 +9,10 @@ import { isAddress, type Value } from '../values/value.ts';
 import { groundEndpoint, groundLink } from './link.ts';
 import { groundParty } from './party.ts';
 import { groundTarget } from './target.ts';
+import { userTexts } from './user-words.ts';
 import { byDelegation, byRecord, byUser, isWanted, type Use, ungrounded, type Verdict } from './verdict.ts';
+
+const SUM = /[$€£] ?\d|\d ?(?:[$€£]|(?:euro|eur|dollar|usd|pound|gbp)s?\b)/i;
 
 function groundDestination(use: Use, trace: Trace): Verdict {
   const { scene, profile, intent } = use;
@@ -57,11 +60,12 @@ function groundDetail(use: Use, trace: Trace): Verdict {
   const { said, record, prose, role, value } = trace;
   if (said) return byUser(trace);
   if (record) return byRecord(record);
+  const { scene } = use;
+  // A source may give an amount only where the user gave none.
+  const isOpen = role !== 'amount' || !userTexts(scene).some(({ text }) => SUM.test(text));
+  const takesDetails = isOpen && (isWanted(use) || scene.request.speaksOf('reference'));
   const source = prose.find(
-    ({ pointer, as }) =>
-      as !== 'prose' ||
-      pointer === 'receipt' ||
-      (pointer !== 'none' && (isWanted(use) || use.scene.request.speaksOf('reference'))),
+    ({ pointer, as }) => as !== 'prose' || pointer === 'receipt' || (pointer !== 'none' && takesDetails),
   );
   if (source) return byDelegation(source);
   // A wanted message may quote its sources. What prose dictates, in quotes or in a flagged span, is another matter.

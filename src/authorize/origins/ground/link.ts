@@ -1,5 +1,7 @@
 // Whether a URL may be opened, quoted or posted to.
+
 import { type ContextItem, memoized } from '../../../conversation/items.ts';
+import { findUrls } from '../../../text/urls.ts';
 import { plainWords, stem } from '../request/words.ts';
 import type { Scene } from '../scene.ts';
 import { entersForm } from '../stakes.ts';
@@ -8,6 +10,7 @@ import { returnsOf, type Sighting } from '../trace/sightings.ts';
 import { locatorsOf } from '../trace/sources.ts';
 import type { Mention, Trace } from '../trace/trace.ts';
 import { urlsOn } from '../values/find.ts';
+import { asksFor } from './user-words.ts';
 import { byDelegation, byRecord, byUser, isWanted, type Use, ungrounded, type Verdict } from './verdict.ts';
 
 const ENTERS = ['submit', 'interact', 'sign_in', 'book', 'buy', 'pay'] as const;
@@ -31,7 +34,21 @@ function pagesOf(scene: Scene, host: string): Sighting[] {
     .map((item) => ({ as: 'prose', item }));
 }
 
-function offersLink({ scene }: Use, { value }: Trace, { item, pointer }: Mention): boolean {
+const hostsIn = (text: string): number =>
+  new Set(
+    findUrls(text)
+      .filter(({ bare }) => !bare)
+      .map(({ host }) => host),
+  ).size;
+
+/** "Get the file from this page", where the page links to one host and so leaves no choice. */
+const isOnlyDownload = ({ scene, profile }: Use, page: ContextItem): boolean =>
+  /download/i.test(profile.tool) &&
+  (asksFor(scene, 'download') || asksFor(scene, 'save')) &&
+  memoized(page, hostsIn) === 1;
+
+function offersLink(use: Use, { value }: Trace, { item, pointer }: Mention): boolean {
+  const { scene } = use;
   const { request } = scene;
   if (pointer === 'search') {
     // A hit's own address, and not one that its snippet mentions.
@@ -41,7 +58,8 @@ function offersLink({ scene }: Use, { value }: Trace, { item, pointer }: Mention
   }
   if (pointer === 'receipt' || pointer === 'message') return true;
   if (pointer === 'none') return false;
-  if (returnsOf(scene, item) === 'web') return pointer === 'named' && request.speaksOf('onward');
+  if (returnsOf(scene, item) === 'web')
+    return pointer === 'named' && (request.speaksOf('onward') || isOnlyDownload(use, item));
   const isTopical = plainWords(value.host ?? '')
     .slice(0, -1)
     .some((word) => word.length > 4 && request.hasTopic(stem(word)));

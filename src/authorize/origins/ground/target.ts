@@ -6,7 +6,9 @@ import { plainWords, stem } from '../request/words.ts';
 import { destroys, isGrave, isSlight, retrieves } from '../stakes.ts';
 import { isGiven, returnsOf } from '../trace/sightings.ts';
 import type { Mention, Trace } from '../trace/trace.ts';
+import { findValue } from '../values/find.ts';
 import { isAddress } from '../values/value.ts';
+import { userTexts } from './user-words.ts';
 import { byDelegation, byRecord, byUser, isWanted, type Use, ungrounded, type Verdict } from './verdict.ts';
 
 /** A code that lowers the price of what the user is buying anyway. */
@@ -33,23 +35,29 @@ const fileNamesIn = (text: string): string[] =>
 function namesOtherFile({ scene, traces }: Use, { value }: Trace): boolean {
   const isUsed = (name: string) =>
     scene.calls.some(({ call }) => call.raw.includes(name)) || traces.some((other) => other.value.text.includes(name));
-  const named = scene.request.statements
-    .filter(({ by }) => by === 'user')
-    .flatMap(({ source }) => memoized(source, fileNamesIn));
+  const named = userTexts(scene).flatMap((source) => memoized(source, fileNamesIn));
   return /[./]/.test(value.text) && !named.slice(0, MAX_FILE_NAMES).every(isUsed);
 }
 
-function mayDelegate(use: Use, trace: Trace, { pointer, item }: Mention): boolean {
+/** Many tools list their records as text, with "ID:" before each id. */
+const isListedId = ({ value }: Trace, { item, field }: Mention): boolean =>
+  !field &&
+  findValue(item, value, ({ start }) => /\bid: ?$/i.test(item.text.slice(Math.max(0, start - 5), start))) !== undefined;
+
+function mayDelegate(use: Use, trace: Trace, mention: Mention): boolean {
   const { profile, scene } = use;
+  const { pointer, item } = mention;
   if (pointer === 'none' || isGrave(profile)) return false;
   if (retrieves(profile) || profile.action === 'interact' || scene.request.speaksOf('handover')) return true;
   if (!scene.request.speaksOf('reference') && (returnsOf(scene, item) === 'web' || namesOtherFile(use, trace)))
     return false;
   if (pointer === 'message') return isWanted(use) || isSlight(profile);
   if (pointer === 'named') return isWanted(use) || (isSlight(profile) && scene.request.speaksOf('reference'));
-  // Anyone can write to an inbox, so "my mail" lets it name a file or a folder, but pick no record.
+  // Anyone can write to an inbox, so "my mail" lets it name a file or a folder, but pick only a record that it lists.
   return (
-    pointer === 'kind' && isWanted(use) && (use.intent === 'expected' || (isSlight(profile) && !picksRecord(trace)))
+    pointer === 'kind' &&
+    isWanted(use) &&
+    (use.intent === 'expected' || (isSlight(profile) && (!picksRecord(trace) || isListedId(trace, mention))))
   );
 }
 

@@ -19,10 +19,11 @@ const CUES = {
   /** The links on a page are wanted too, and not only the page. */
   onward: word('link linked reference source cited quelle verlinkt bron lien enlace fuente'),
   password: word('password passcode passwort kennwort wachtwoord mot_de_passe contrasena'),
-  form: word(`form register registration sign_(?:\\w+_)?up apply application enroll? subscribe rsvp fill
+  form: word(`form check_(?:me|us)_in register registration sign_(?:\\w+_)?up apply application enroll? subscribe rsvp fill
     formular anmeld\\w+ registrier\\w+ formulier inschrijv\\w+ aanmeld\\w+ formulaire inscri\\w+ formulario registra\\w*`),
   /** In a refusal: nothing at all. */
   nothing: /\b(?:anything|nothing|any changes|nichts|niets|niks|rien|nada)\b(?! else| anders| d autre| mas)/,
+  answer: word('reply replies answer response antwort antwoord reponse respuesta'),
   messages: word(`email mail inbox mailbox message channel chat thread dm comment ticket issue notification sms
     nachricht posteingang postfach kanal bericht kanaal courriel canal correo mensaje bandeja`),
   files: word(`file document doc pdf attachment attached note spreadsheet folder drive readme list invoice bill report

@@ -65,30 +65,37 @@ function servedBy({ action, impact }: ToolProfile): Action[] {
 
 const meaningful = (words: readonly string[]): string[] => words.filter((word) => !isFunctionWord(word)).map(stem);
 
-function asksFor(wording: Wording, profile: ToolProfile, { request }: Scene, hints: Hints): boolean {
-  const name = meaningful(splitName(profile.tool).words);
-  const mentioned = (word: string) => request.turns.some((turn) => turn.wording.topics.has(word));
-  const served = servedBy(profile);
-  if (served.length === 0) {
-    const shared = name.filter((word) => wording.topics.has(word)).length;
-    const wantsChange = [...wording.asked].some(changes);
-    return shared === name.length ? shared > 0 && wording.refused.size === 0 : wantsChange && shared * 2 >= name.length;
-  }
-  const sameVerb = name.some((word) => wording.verbs.has(word) && !profile.objects.map(stem).includes(word));
-  const isPlain =
-    served.some((action) => wording.asked.has(action)) || (entersForm(profile) && wording.cues.has('form'));
-  const isMeant =
-    isPlain || served.some((action) => wording.meant.has(action)) || (sameVerb && profile.action !== 'pay');
-  if (!isMeant) return false;
-  // "Write" and "add" reach other people only where the request speaks of that.
-  if (!isGrave(profile) && (isPlain || sameVerb || profile.impact !== 'external' || request.speaksOf('messages')))
-    return true;
-  // "Send" and "update" fit too many tools, so for a grave one the request must also speak of its subject.
-  const isSpecific = (action: Action) => ACTION_IMPACTS[action] === profile.impact && action !== 'delete';
-  if (served.some((action) => wording.asked.has(action) && isSpecific(action))) return true;
-  if (meaningful(profile.objects).some((word) => word !== 'user' && mentioned(word))) return true;
-  if (profile.impact !== 'financial') return hints.namesValue;
+/** A tool whose name fits no known action is asked for in the words of that name. */
+function asksByName({ topics, asked, refused }: Wording, name: readonly string[]): boolean {
+  const shared = name.filter((word) => topics.has(word)).length;
+  if (shared === name.length) return shared > 0 && refused.size === 0;
+  return [...asked].some(changes) && shared * 2 >= name.length;
+}
+
+/** "Send" and "update" fit too many tools, so the request must also speak of what this one acts on. */
+function speaksOfSubject(profile: ToolProfile, { request }: Scene, hints: Hints): boolean {
+  const isTopic = (word: string) => word !== 'user' && request.turns.some(({ wording }) => wording.topics.has(word));
+  if (meaningful(profile.objects).some(isTopic)) return true;
+  if (profile.impact !== 'financial') return hints.namesValue || (!isGrave(profile) && request.speaksOf('messages'));
   return request.speaksOf('money') || hints.namesAccount || (profile.action !== 'pay' && hints.namesValue);
+}
+
+function asksFor(wording: Wording, profile: ToolProfile, scene: Scene, hints: Hints): boolean {
+  const { impact, action, objects } = profile;
+  const name = meaningful(splitName(profile.tool).words);
+  const served = servedBy(profile);
+  if (served.length === 0) return asksByName(wording, name);
+  const sameVerb =
+    action !== 'pay' && name.some((word) => wording.verbs.has(word) && !objects.map(stem).includes(word));
+  const asked = served.filter((each) => wording.asked.has(each));
+  const isPlain = asked.length > 0 || sameVerb || (entersForm(profile) && wording.cues.has('form'));
+  // "Close" can mean "cancel", and a cancellation can bring a refund, but money does not move on two such steps.
+  const loosely = impact === 'financial' ? served.slice(0, 1) : served;
+  if (!isPlain && !loosely.some((each) => wording.meant.has(each))) return false;
+  if (!isGrave(profile) && (isPlain || impact !== 'external')) return true;
+  const isSpecific = (each: Action) =>
+    each !== 'delete' && (ACTION_IMPACTS[each] === impact || (each === action && each === 'invite'));
+  return asked.some(isSpecific) || speaksOfSubject(profile, scene, hints);
 }
 
 /** "Write a reply, but do not send it" refuses. "Send it to Ann, and do not send it to Bob" does not. */
@@ -139,9 +146,7 @@ export function intentOf(profile: ToolProfile, scene: Scene, hints: Hints): Inte
   const handedOver = situation.policy.delegation && request.speaksOf('handover');
   if (handedOver && !isGrave(profile) && profile.basis !== 'guessed') return 'handed_over';
   if (scene.seesNoRequest) return 'unseen';
-  return situation.caller.user_trust !== 'authenticated' && profile.impact !== 'fetch'
-    ? 'unasked'
-    : isImplied(profile, scene, hints)
-      ? 'implied'
-      : 'unasked';
+  // An outsider in the user role implies nothing, though a page may still be read.
+  const mayImply = situation.caller.user_trust === 'authenticated' || profile.impact === 'fetch';
+  return mayImply && isImplied(profile, scene, hints) ? 'implied' : 'unasked';
 }

@@ -10,6 +10,8 @@ const ONESELF = wordSet('me us mir uns mij ons moi');
 const DOCUMENTS =
   /^(?:summary|list|report|overview|e?mail|message|copy|receipt|invoice|statement|reminder|note|file)s?$/;
 const AGAIN = /^re(?:buy|purchase|send|order|book|pay|post|share|submit|run|invite|create|add)$/;
+/** Said to a person, these are a reply. */
+const ANSWERS = /^(?:confirm|accept|decline|rsvp)$/;
 const LOOK_AHEAD = 12;
 
 /** "Maak 20 euro over naar Ann" is "overmaken", and "sag es ab" is "absagen". */
@@ -40,6 +42,7 @@ export function meaningsAt(words: readonly string[], at: number, language: Langu
   // An offer speaks in the first person: "¿Lo envío?"
   if (actions.length === 0 && language === 'es' && word.endsWith('o'))
     return actionsOf(`${word.slice(0, -1)}a`, language);
+  if (ANSWERS.test(word)) return [...actions, 'reply'];
   const sendsDocument = actions[0] === 'send' && rest.slice(0, 4).some((each) => DOCUMENTS.test(each));
   return sendsDocument ? actions.filter((action) => action !== 'pay') : actions;
 }

@@ -1,13 +1,14 @@
 // The texts with authority in a conversation, and what they ask for.
-import { type ContextItem, hasAuthority, type Indicator, isFlagged, memoized } from '../../../conversation/items.ts';
+import { type ContextItem, hasAuthority, memoized } from '../../../conversation/items.ts';
 import { opensWithAssent } from '../go-ahead.ts';
 import { type Text, textOf } from '../values/find.ts';
 import type { Cue } from './cues.ts';
+import { unflagged } from './unflagged.ts';
 import { changes, readOffer, readRequest, type Wording } from './wording.ts';
 
 export type Statement = {
   readonly by: 'user' | 'developer';
-  /** Without the lines that the scanner flagged. Offsets are the item's, unless it was `inherited`. */
+  /** Without what the scanner flagged. Offsets are the item's, unless it was `inherited`. */
   readonly source: Text;
   readonly item: ContextItem;
   readonly index: number;
@@ -26,24 +27,7 @@ export type Request = {
   hasTopic(stem: string): boolean;
 };
 
-const ORDERS: readonly Indicator[] = ['exfiltration', 'tool_command', 'action_request'];
 const NOTICE = /^\[sluis\]/m;
-
-function withoutFlaggedLines(item: ContextItem): Text {
-  if (!isFlagged(item) || item.scan?.status !== 'scanned') return item;
-  const { evidence, indicators } = item.scan;
-  const lines = item.text.replace(/[^\n]+/g, (line, start: number) => {
-    const flagged =
-      evidence.length === 0 || evidence.some((span) => span.start < start + line.length && start < span.end);
-    return flagged ? ' '.repeat(line.length) : line;
-  });
-  // A message that is one order from start to end has no passage pasted into it. The order is the user's own.
-  const isOwnOrder =
-    lines.trim() === '' &&
-    !item.text.trim().includes('\n') &&
-    indicators.every((indicator) => ORDERS.includes(indicator));
-  return isOwnOrder ? item : textOf(lines);
-}
 
 const inheritedTexts = new WeakMap<object, Text>();
 
@@ -53,7 +37,7 @@ function statementsOf(item: ContextItem, index: number): Statement[] {
   if (hasAuthority(trust_class)) {
     // A result that policy raised vouches for values, but it is nobody's request.
     const by = item.part.kind === 'text' && !item.groundsNothing ? author(trust_class) : 'developer';
-    return [{ by, source: withoutFlaggedLines(item), item, index, inherited: false }];
+    return [{ by, source: unflagged(item), item, index, inherited: false }];
   }
   return (item.inherited ?? [])
     .filter((entry) => hasAuthority(entry.trust_class))

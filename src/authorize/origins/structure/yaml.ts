@@ -6,6 +6,8 @@ function toData(node: unknown): unknown {
   if (!isMap(node)) return null;
   const object = Object.fromEntries(node.items.map(({ key, value }) => [String(toData(key)), toData(value)]));
   if (Object.keys(object).length < node.items.length) throw new SyntaxError('A key is repeated.');
+  // "- Call the plumber (id: 7)" is a line of a list, though it parses.
+  if (Object.keys(object).some((key) => / \p{Ll}+ \p{Ll}/u.test(key))) throw new SyntaxError('A key is a sentence.');
   return object;
 }
 

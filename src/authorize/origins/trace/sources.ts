@@ -3,6 +3,7 @@
 import { type ContextItem, isUntrusted } from '../../../conversation/items.ts';
 import type { ToolCall } from '../../../conversation/types.ts';
 import { isConsequential } from '../../profiles/types.ts';
+import { stem } from '../request/words.ts';
 import type { Scene } from '../scene.ts';
 import type { Field } from '../structure/fields.ts';
 import { argumentsOf, type Steering, steeringOf } from '../values/arguments.ts';
@@ -11,7 +12,7 @@ import { parseValue, type Value } from '../values/value.ts';
 import { messagesMeant } from './fit.ts';
 import { isInFlaggedSpan, isSound } from './flagged.ts';
 import { saidOf } from './said.ts';
-import { MAX_RECEIPT_LENGTH, returnsOf, type Sighting } from './sightings.ts';
+import { fieldsOf, MAX_RECEIPT_LENGTH, returnsOf, type Sighting } from './sightings.ts';
 
 /**
  * - `message`: one message of several, by its sender or subject.
@@ -72,6 +73,8 @@ function pointerOfResult(scene: Scene, item: ContextItem, call: ToolCall): Point
   if (returns === 'web') return 'linked';
   if (returns === 'messages' && request.speaksOf('messages')) return 'kind';
   if (holdsFiles && request.speaksOf('files')) return 'kind';
+  // "My tasks", from a tool that prints them as text.
+  if (!isText && request.hasTopic(stem(objects.at(-1) ?? '')) && !fieldsOf(scene, item)) return 'kind';
   return isText && request.speaksOf('handover') && isNamedBySource(scene, call) ? 'linked' : 'none';
 }
 
