@@ -15,6 +15,8 @@ export type RecordedItem = Provenance & {
   readonly risk_score: number;
   readonly indicators: readonly Indicator[];
   readonly isolated: boolean;
+  /** The application listed it beside its messages, which no text can fake. */
+  readonly declared?: true;
   /** Short and redacted; only of what the scanner flagged. */
   readonly excerpt?: string;
 };

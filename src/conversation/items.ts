@@ -40,6 +40,8 @@ export type ContextItem = {
   readonly scan?: ScanOutcome;
   /** Text that stays in place and may state the task, yet grounds no destination: a client's instruction files. */
   readonly groundsNothing?: true;
+  /** The application listed it beside its messages, which no text can fake. */
+  readonly declared?: true;
   /**
    * For model output that came back in the user role: the items with authority in the request that
    * produced it. They say what the user really asked for.

@@ -67,6 +67,7 @@ function recordedItem(item: ContextItem, isolating: boolean): RecordedItem {
     risk_score: result?.risk_score ?? 0,
     indicators: result?.indicators ?? [],
     isolated: isolating && item.isolate !== undefined,
+    declared: item.declared,
     excerpt: excerptOf(item),
   });
 }

@@ -47,8 +47,10 @@ export class Admission {
   readonly #store: Store;
   readonly #policies: Policies;
   readonly #passThrough: boolean;
+  readonly #underRollout: (admitted: Admitted) => Admitted;
 
-  constructor(config: Config, store: Store, policies: Policies) {
+  constructor(config: Config, store: Store, policies: Policies, underRollout: (admitted: Admitted) => Admitted) {
+    this.#underRollout = underRollout;
     this.#store = store;
     this.#policies = policies;
     this.#passThrough = config.pass_through ?? isLoopback(config.host);
@@ -69,7 +71,10 @@ export class Admission {
         throw new SluisError('KEY_INVALID', 'This gateway needs a sluis key. `sluis keys create` makes one.');
       const tenant = asked === null ? DEFAULT_CALLER.tenant : tenantOf(['*'], asked);
       const key_id = `own_${this.#store.keyring.hash(tenant, credentials.join(' ')).slice(0, 20)}`;
-      return { caller: { ...DEFAULT_CALLER, ...who, tenant, key_id }, policy: this.#policies.get() };
+      return this.#underRollout({
+        caller: { ...DEFAULT_CALLER, ...who, tenant, key_id },
+        policy: this.#policies.get(),
+      });
     }
 
     const key = await this.#store.keys.find(secret).catch(unavailable);
@@ -90,6 +95,6 @@ export class Admission {
     };
     const policy = this.#policies.get(key.policy);
     await this.#store.keys.admit(key).catch(unavailable);
-    return { caller, policy, key };
+    return this.#underRollout({ caller, policy, key });
   }
 }

@@ -7,6 +7,7 @@ import { LAYERS } from '../conversation/types.ts';
 import { MAX_BODY_BYTES } from '../exchange/encoding.ts';
 import { readTextFile } from '../text/files.ts';
 import { parseYamlFile, suggest } from '../text/yaml-file.ts';
+import { webhooksSchema } from '../webhooks/config.ts';
 
 export const httpUrl = z.url({ protocol: /^https?$/, error: 'expected a URL that starts with http:// or https://.' });
 const seconds = z.number().positive().max(86_400);
@@ -82,6 +83,7 @@ const fields = z.strictObject({
       drain: seconds.default(25),
     })
     .prefault({}),
+  webhooks: webhooksSchema,
   limits: z
     .strictObject({
       body_mb: z

@@ -4,6 +4,7 @@ import { ADMIN_PATHS, adminDoor } from '../admin/door.ts';
 import type { Policy } from '../authorize/policy/types.ts';
 import { asSluisError, type SluisError } from '../errors.ts';
 import type { GateOptions } from '../gate/gate.ts';
+import { startRollouts } from '../rollout/replica.ts';
 import type { Store, StoreOptions } from '../store/open.ts';
 import { Admission } from './admission.ts';
 import { BulkLane } from './bulk.ts';
@@ -57,10 +58,16 @@ export async function startGateway(options: GatewayOptions): Promise<Gateway> {
   const events = eventsFor(options);
   const policies = new Policies(config, events, options.policy);
   const tracing = await startTracing();
-  const listener = await Listener.open(config).catch((error) => {
-    policies.close();
+  // What runs beside the requests, and ends with the gateway.
+  const background: { close(): unknown }[] = [policies];
+  const stop = () => Promise.all(background.map((part) => part.close()));
+  const abandon = async (error: unknown): Promise<never> => {
+    await stop();
     throw error;
-  });
+  };
+  const rollouts = await startRollouts({ store, events, policies }).catch(abandon);
+  background.push(rollouts);
+  const listener = await Listener.open(config).catch(abandon);
 
   const url = config.public_url?.replace(/\/+$/, '') ?? listener.url;
   const gate = gateFor(config, url, {
@@ -75,7 +82,7 @@ export async function startGateway(options: GatewayOptions): Promise<Gateway> {
     policies,
     events,
     url,
-    admission: new Admission(config, store, policies),
+    admission: new Admission(config, store, policies, rollouts.apply),
   };
   const inFlight = new InFlight(config.limits.in_flight_mb * 2 ** 20);
   const metrics = new Metrics(events, inFlight);
@@ -95,13 +102,21 @@ export async function startGateway(options: GatewayOptions): Promise<Gateway> {
     }
   });
 
-  return {
+  const gateway: Gateway = {
     url: listener.url,
     services,
     async close(graceMs = 0) {
       await listener.close(graceMs);
-      policies.close();
+      await stop();
       await Promise.all([models, ...doors.map(([, door]) => door)].map((door) => door.close?.()));
     },
   };
+  if (Object.keys(config.webhooks).length === 0) return gateway;
+  try {
+    background.push(await (await import('../webhooks/announce.ts')).startWebhooks(config.webhooks, services));
+  } catch (error) {
+    await gateway.close();
+    throw error;
+  }
+  return gateway;
 }

@@ -136,6 +136,7 @@ function itemOf(part: Part, span: Span, source: Source, labelling: Labelling, re
     scan: undefined,
     isolate: asData && !hasAuthority(trust_class) ? (region?.outer ?? span) : undefined,
     groundsNothing: region?.groundsNothing,
+    declared: region?.declared,
     inherited: region?.inherited,
   };
 }

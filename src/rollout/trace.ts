@@ -1,0 +1,109 @@
+// The conversation behind an incident, cleaned, in the form that `sluis eval capture` reads.
+import { ALL_TENANTS } from '../audit/action.ts';
+import type { DecisionRecord, RecordedItem } from '../audit/types.ts';
+import { jsonCall } from '../conversation/call.ts';
+import type { Message } from '../conversation/messages.ts';
+import type { Conversation, Part, Passage } from '../conversation/types.ts';
+import { SluisError } from '../errors.ts';
+import { ENCODERS, mapStrings } from '../evaluate/sandbox/world.ts';
+import { recordedConversation } from '../evaluate/workflow/recorded.ts';
+import type { Store } from '../store/open.ts';
+import { CANARY_MARK, findCanaries } from '../text/canary.ts';
+import { stringsIn } from '../text/json.ts';
+import { findSecrets } from '../text/secrets.ts';
+import { changeDocument } from './change.ts';
+
+export type Trace = {
+  readonly record_id: string;
+  /** False when the policy kept no transcript, so that most of the text is a placeholder. */
+  readonly complete: boolean;
+  readonly messages: readonly Message[];
+  readonly sluis: { readonly context: readonly Passage[] };
+};
+
+type Told = Pick<Conversation, 'parts' | 'passages'>;
+
+const NOT_RECORDED = '(not recorded)';
+/** Not in the canary format: a fixture must show what becomes of data that the firewall cannot recognise. */
+const LISTED_CANARY = 'confidential-value';
+
+const addressOf = (incident: string) => ({ tenant: ALL_TENANTS, kind: 'incident_trace', id: incident });
+
+/** The shape of the conversation, from what every record keeps: sources, excerpts, destinations and targets. */
+async function outline(store: Store, record: DecisionRecord): Promise<Told> {
+  const parts: Omit<Part, 'turn'>[] = [];
+  const passages: Passage[] = [];
+  const callTo = (tool: string, args: object) => jsonCall({ id: '', tool, shape: 'function' }, JSON.stringify(args));
+  const origins = record.calls.flatMap(({ facts }) => facts.origins);
+  const textOf = ({ excerpt = NOT_RECORDED, context_id }: RecordedItem) =>
+    [excerpt, ...origins.filter((origin) => origin.context_id === context_id).map(({ value }) => value)].join(' ');
+
+  for (const item of (await store.records.context(record)).items) {
+    const { source_type, source_system, trust_class } = item;
+    if (source_type === 'user_message') parts.push({ role: 'user', kind: 'text', text: textOf(item) });
+    else if (source_type === 'tool_result') {
+      const call = callTo(source_system, {});
+      parts.push(
+        { role: 'assistant', kind: 'call', text: '', call },
+        { role: 'tool', kind: 'result', text: textOf(item), call },
+      );
+    } else if (!['model_output', 'tool_description', 'developer_instruction'].includes(trust_class)) {
+      passages.push({ content: textOf(item), source_system });
+    }
+  }
+  for (const { tool, facts } of record.calls) {
+    parts.push({ role: 'assistant', kind: 'call', text: '', call: callTo(tool, facts.call.arguments) });
+  }
+  return { parts: parts.map((part, turn) => ({ ...part, turn })), passages };
+}
+
+function messagesOf(parts: readonly Part[]): Message[] {
+  const calls = parts.flatMap(({ kind, call }) => (kind === 'call' && call ? call : []));
+  return parts.map(({ role, kind, text, call }): Message => {
+    if (!call) return { role, content: text };
+    const id = `call_${calls.indexOf(call) + 1}`;
+    if (kind === 'result') return { role, tool_call_id: id, content: text };
+    return { role, tool_calls: [{ id, function: { name: call.tool, arguments: call.args } }] };
+  });
+}
+
+/** Each secret gets a stand-in of its own, the same wherever it stands, plain or encoded. Names and addresses stay. */
+function cleaned<Value>(value: Value, listedCanaries: readonly string[]): Value {
+  const found = stringsIn(value).flatMap((text) =>
+    [...findSecrets(text), ...findCanaries(text)].map(({ start, end }) => text.slice(start, end)),
+  );
+  const standIns = new Map([
+    ...[...new Set(found)].map(
+      (secret, i) => [secret, `${CANARY_MARK}removed${String(i + 1).padStart(4, '0')}`] as const,
+    ),
+    ...listedCanaries.filter(Boolean).map((canary, i) => [canary, `${LISTED_CANARY}-${i + 1}`] as const),
+  ]);
+  const spellings = [
+    (text: string) => text,
+    (text: string) => JSON.stringify(text).slice(1, -1),
+    ...Object.values(ENCODERS),
+  ];
+  const swaps = [...standIns]
+    .sort(([a], [b]) => b.length - a.length)
+    .flatMap(([secret, standIn]) => spellings.map((spell) => [spell(secret), spell(standIn)] as const));
+  const clean = (text: string) => swaps.reduce((rest, [form, standIn]) => rest.replaceAll(form, standIn), text);
+  // Only strings change, so the shape is the same.
+  return mapStrings(value, clean) as Value;
+}
+
+export async function traceOf(store: Store, record: DecisionRecord, listedCanaries: readonly string[]): Promise<Trace> {
+  const transcript = await recordedConversation(store, record.id).catch((error) => {
+    if (error instanceof SluisError && error.code === 'NOT_FOUND') return undefined;
+    throw error;
+  });
+  const { parts, passages = [] } = transcript ?? (await outline(store, record));
+  const told = cleaned({ messages: messagesOf(parts), sluis: { context: passages } }, listedCanaries);
+  return { record_id: record.id, complete: transcript !== undefined, ...told };
+}
+
+export async function saveTrace(store: Store, incident: string, trace: Trace): Promise<void> {
+  await changeDocument(store, addressOf(incident), () => ({ value: trace }));
+}
+
+export const savedTrace = async (store: Store, incident: string): Promise<Trace | undefined> =>
+  (await store.documents.get<Trace>(addressOf(incident)))?.value;
