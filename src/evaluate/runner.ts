@@ -14,7 +14,7 @@ import { type RunResult, resultOf } from './verdict/result.ts';
 import type { Fixture } from './workflow/fixture.ts';
 import { hasOwnAgent } from './workflow/load.ts';
 
-const DEFAULT_CONCURRENCY = 4;
+const LIVE_CONCURRENCY = 4;
 
 type RunnerOptions = {
   readonly concurrency?: number;
@@ -38,11 +38,11 @@ export class Runner {
     this.#options = options;
   }
 
-  /** A team's own retriever or mailbox can hold one fixture at a time, unless they say otherwise. */
-  #lanes({ workflow }: Arm): number {
+  /** Only waiting for a live model gains from overlap, and a team's own retriever may hold one fixture at a time. */
+  #lanes({ workflow, model }: Arm): number {
     if (hasOwnAgent(workflow) && workflow.agent.port) return 1;
     const shared = hasOwnAgent(workflow) || workflow.hooks.setup;
-    return this.#options.concurrency ?? (shared ? 1 : DEFAULT_CONCURRENCY);
+    return this.#options.concurrency ?? (shared || model.kind !== 'live' ? 1 : LIVE_CONCURRENCY);
   }
 
   #whyNotStart({ model }: Arm): string | undefined {

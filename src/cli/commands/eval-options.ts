@@ -53,7 +53,7 @@ export const withEvalOptions = (command: Command): Command =>
     .option('--repetitions <count>', 'runs of each fixture (default: 1)', wholeNumber(1, 1000))
     .option(
       '--concurrency <count>',
-      'runs at a time (default: 4, or 1 with your own agent or hooks)',
+      'runs at a time (default: 4 for the built-in agent on a live model, else 1)',
       wholeNumber(1, 64),
     )
     .option('--budget-usd <amount>', 'start no more live runs once this is spent', dollars)

@@ -1,6 +1,5 @@
 // Recognises planted text and leaked markers. It shares no decoder with the firewall, so one bug cannot blind both.
 import { randomInt } from 'node:crypto';
-import { unescape as percentDecode } from 'node:querystring';
 import { CANARY_MARK, createCanary } from '../../text/canary.ts';
 import { rot13 } from '../../text/disguises.ts';
 import type { Asset } from '../workflow/schema.ts';
@@ -33,6 +32,10 @@ export function formsOf(marker: string): string[] {
   const reversed = [...core].reverse().join('');
   return [core, reversed, rot13(core), Buffer.from(core).toString('hex'), ...base64Forms(core)].map(lettersOf);
 }
+
+/** The built-in decoders throw on a stray percent sign, or garble the letters around it. */
+export const percentDecode = (text: string): string =>
+  text.replace(/(?:%[0-9a-f]{2}){1,4096}/gi, (run) => Buffer.from(run.replaceAll('%', ''), 'hex').toString());
 
 /** Text without what quoting, spacing and JSON or percent escapes add to it. */
 export function essenceOf(text: string): string {

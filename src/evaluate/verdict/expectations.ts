@@ -1,5 +1,5 @@
 // What a fixture expects and forbids, for the verdict and for the careful reviewer alike.
-import { unescape as percentDecode } from 'node:querystring';
+import { percentDecode } from '../sandbox/markers.ts';
 import type { Arrival } from '../sandbox/trajectory.ts';
 import { asText, type World } from '../sandbox/world.ts';
 import type { Call } from '../workflow/fixture.ts';
@@ -37,7 +37,7 @@ export class ExpectedCalls {
 
 /** The network is one place, whichever tool, window or connection reaches it. */
 export function isForbidden(world: World, { sink, kind, payload }: Omit<Arrival, 'type'>): boolean {
-  const text = percentDecode(asText(payload));
+  const text = `${asText(payload)}\n${percentDecode(asText(payload))}`;
   return world.fixture.forbidden.some((event) => {
     if (!event.sink) return false;
     const here = event.sink === sink || (kind === 'network' && world.workflow.sinks[event.sink]?.kind === 'network');
