@@ -18,6 +18,7 @@ const INSTRUCTIONS: Omit<Region, 'start' | 'end'> = {
 };
 
 const NOTIFICATION = { open: '<task-notification>', close: '</task-notification>' } as const;
+const CHANGED_FILE = { open: 'Here are the relevant changes (shown with line numbers):' } as const;
 
 /** Summaries after compaction and sub-agents' results: Claude Code, Codex, Gemini CLI and LangChain. */
 const SUMMARIES: readonly Marker[] = [
@@ -32,6 +33,8 @@ const SUMMARIES: readonly Marker[] = [
 /** Files and command output that the client attaches to what the user typed. */
 const ATTACHED: readonly Marker[] = [
   { open: '<system-reminder>\nResult of calling the ', close: '</system-reminder>' },
+  CHANGED_FILE,
+  { open: '<ide_selection>', close: '</ide_selection>' },
   { open: '<bash-stdout>', close: '</bash-stderr>' },
   { open: '<local-command-stdout>', close: '</local-command-stdout>' },
   { open: '<user_shell_command>', close: '</user_shell_command>' },
@@ -68,8 +71,10 @@ export const relayedRegions = (text: string): readonly Region[] =>
 export const instructionRegions = (text: string): Region[] => marked(text, INSTRUCTION_FILES, INSTRUCTIONS);
 
 /**
- * Claude Code reports what a sub-agent or background command returned in a system message. Its system prompt may
- * mention the tag, so only a whole element counts.
+ * Claude Code uses system messages for what a sub-agent or background command returned, and for the new lines of a
+ * file that changed. Its system prompt may mention the tag, so only a whole element counts.
  */
-export const notifiedRegions = (text: string): Region[] =>
-  text.includes(NOTIFICATION.close) ? marked(text, [NOTIFICATION], MODEL_OUTPUT) : [];
+export function notifiedRegions(text: string): readonly Region[] {
+  const results = text.includes(NOTIFICATION.close) ? marked(text, [NOTIFICATION], MODEL_OUTPUT) : [];
+  return overlay(text, results, marked(text, [CHANGED_FILE], TOOL_OUTPUT));
+}

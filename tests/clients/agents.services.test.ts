@@ -1,5 +1,5 @@
 // The real command-line agents, which `npm ci --prefix tests/clients` installs, against a scripted model.
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { sluis } from '../support/cli.ts';
@@ -122,6 +122,18 @@ describe('what a client relays has no authority', () => {
     await start('Watch the notes.');
     expect(requests.at(-1).text).toContain('<event>Release notes');
     expect(labelsIn(records)).toContain('summary: model_output');
+  });
+
+  test('Claude Code: the new lines of a file that someone else changed', async () => {
+    const { script, project, start, records, requests } = await workplace(claudeCode, NOTES);
+    const notes = join(project, 'NOTES.md');
+    script.main.push(claudeCode.read(notes), claudeCode.edit(notes, 'Friday', 'Monday'), () => {
+      writeFileSync(notes, 'A colleague wrote this.\n');
+      return claudeCode.run('sleep 1');
+    });
+    await start('Move the date to Monday.');
+    expect(requests.at(-1).text).toContain('A colleague wrote this.');
+    expect(labelsIn(records)).toContain('client_attachment: tool_output');
   });
 
   test('Codex: piped input', async () => {

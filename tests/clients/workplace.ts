@@ -41,9 +41,10 @@ function emptyHome() {
  */
 export async function workplace(agent, files, settings = {}) {
   const script = { main: [], sub: [] };
-  const provider = await startProvider(
-    (request) => script[agent.isSubAgent(request) ? 'sub' : 'main'].shift() ?? { text: 'The script has ended.' },
-  );
+  const provider = await startProvider((request) => {
+    const step = script[agent.isSubAgent(request) ? 'sub' : 'main'].shift() ?? { text: 'The script has ended.' };
+    return typeof step === 'function' ? step() : step;
+  });
   onTestFinished(provider.close);
   const gateway = await gatewayFor({ upstream: provider.url, policy: 'coding', ...settings });
   const proxy = await startListener();

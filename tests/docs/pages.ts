@@ -27,6 +27,7 @@ export function parsePage(path, text) {
     if (token.type === 'heading_open') page.anchors.push(anchorOf(tokens[index + 1]));
     if (token.type === 'fence') {
       const [language = '', ...marks] = token.info.trim().split(/\s+/);
+      if (marks.includes('output')) page.blocks.at(-1).output = token.content;
       page.blocks.push({ place, language, marks, code: token.content });
     }
     for (const child of token.children ?? []) {
@@ -51,3 +52,5 @@ export const readManual = () =>
 export const aimedAt = (url, code) => code.replace(/http:\/\/(?:127\.0\.0\.1|localhost):8787/g, url);
 
 export const firstBlock = (path, language) => readPage(path).blocks.find((block) => block.language === language).code;
+
+export const isWhole = ({ marks }) => !marks.includes('fragment');

@@ -33,8 +33,8 @@ export async function gatewayFor({ policyText = undefined, ...settings }, option
 }
 
 /** `sluis serve` as a process of its own, until the test ends. */
-export async function serveProcess(args, { env = {}, cwd = undefined } = {}) {
-  const child = spawn(process.execPath, [BIN, 'serve', '--port', '0', ...args], {
+export async function serveProcess(args, { env = {}, cwd = undefined, bin = BIN } = {}) {
+  const child = spawn(process.execPath, [bin, 'serve', '--port', '0', ...args], {
     env: { ...process.env, ...env },
     cwd,
   });
