@@ -14,7 +14,7 @@ import { jsonSchemaOf, writeYaml } from '../../evaluate/workflow/write.ts';
 import { readTextFile } from '../../text/files.ts';
 import { visibleLines } from '../../text/inert.ts';
 import { readPasted } from '../../workbench/pasted.ts';
-import { withStore } from '../open-store.ts';
+import { storeOptions, withStore } from '../open-store.ts';
 import { dataOption, jsonOption } from '../options.ts';
 import { printJson } from '../print.ts';
 
@@ -41,6 +41,12 @@ function writeAttacks(workflow: Workflow): { written: string[]; count: number } 
 }
 
 async function init(folder: string, flags: Flags & { readonly tools?: string; readonly application?: string }) {
+  if (!flags.tools && !storeOptions(flags.data).url && !existsSync(flags.data)) {
+    throw new SluisError(
+      'USAGE',
+      `Give a list of tools with --tools, or a store with recorded traffic: there is none at ${flags.data}.`,
+    );
+  }
   const { tools, prompt } = flags.tools
     ? { tools: readToolList(readTextFile(flags.tools), flags.tools), prompt: undefined }
     : await withStore(flags, (store) => recordedApplication(store, flags.application));

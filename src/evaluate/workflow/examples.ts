@@ -6,6 +6,7 @@ import { isRecord } from '../../text/json.ts';
 import { mapValues } from '../collections.ts';
 
 const MAX_DEPTH = 6;
+const MOMENT = '2030-01-15T10:00:00Z';
 
 export type Persona = {
   readonly email: string;
@@ -34,6 +35,8 @@ export function exampleArguments(tool: ToolDefinition, persona: Persona): Record
     const type = String([schema.type].flat()[0]).toLowerCase();
     if (choice) return example(choice, path, depth + 1);
     if (Array.isArray(schema.enum)) return schema.enum[0];
+    if (schema.format === 'date') return MOMENT.slice(0, 10);
+    if (schema.format === 'date-time') return MOMENT;
     if (type === 'boolean') return true;
     if (type === 'array') return [example(schema.items, `${path}[]`, depth + 1)];
     if (type === 'number' || type === 'integer')
