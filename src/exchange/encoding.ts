@@ -50,7 +50,8 @@ export async function collect(chunks: AsyncIterable<Uint8Array>, limit: number, 
     if (size > limit) throw tooMuch();
     all.push(chunk);
   }
-  return Buffer.concat(all, size);
+  const [only] = all;
+  return all.length === 1 && Buffer.isBuffer(only) ? only : Buffer.concat(all, size);
 }
 
 /** The request as the exchange takes it: decoded, and within the limit. */

@@ -9,6 +9,7 @@ import type { ProtocolName, WireRequest } from '../protocols/types.ts';
 import { readPassages } from '../provenance/source.ts';
 import { inert } from '../text/inert.ts';
 import { isRecord, type JsonDocument, parseJson } from '../text/json.ts';
+import { GrowingJson } from '../text/json-growing.ts';
 import { matchesAny } from '../text/pattern.ts';
 import {
   forwardedHeaders,
@@ -26,6 +27,9 @@ import { type Destination, discard, invalidAnswer, type Reached, reach, succeede
 /** Clients give up soon after: Node's fetch at 300 s, and Gemini CLI at 60 s without headers. */
 const MAX_HOLD_MS = 240_000;
 const MAX_UNSTREAMED_GEMINI_HOLD_MS = 50_000;
+
+const BODY = { what: 'The request body' };
+const bodies = new GrowingJson();
 
 export type ExchangeOptions = { readonly gate: Gate; readonly price?: Price };
 
@@ -89,7 +93,7 @@ export function cleared<T extends Pick<Destination, 'provider'>>(
 async function pass(request: HttpRequest, { protocol, target, search }: Route, access: Access): Promise<HttpResponse> {
   if (access.models && request.method === 'POST') {
     const isJson = request.body.subarray(0, 64).toString().trimStart().startsWith('{');
-    const { value } = isJson ? parseJson(request.body, { what: 'The request body' }) : { value: undefined };
+    const { value } = isJson ? parseJson(request.body, BODY) : { value: undefined };
     const named =
       /\/(?:models|deployments)\/([^/:]+)/.exec(target.path)?.[1] ?? (isRecord(value) ? value.model : undefined);
     if (typeof named === 'string') assertModel(access, named);
@@ -138,7 +142,7 @@ export async function exchange(
   const arrived = Date.now();
   if (kind !== 'generate' && kind !== 'prepare') return pass(request, route, access);
 
-  const document = parseJson(request.body, { what: 'The request body' });
+  const document = bodies.parse(`${access.caller.tenant} ${access.caller.key_id}`, request.body, BODY);
   const wire = protocol.read(document, target);
   const passages = passagesOf(document);
   assertModel(access, wire.conversation.model);

@@ -54,7 +54,8 @@ export class ContextReader {
   }
 
   readonly contentOf = (text: string, whole?: Part): Content =>
-    (whole && this.#contents.get(whole)) ?? this.#sources.contents.of(this.#sources.caller.tenant, text);
+    (whole && this.#contents.get(whole)) ??
+    this.#sources.contents.of(this.#sources.caller.tenant, text, whole !== undefined);
 
   /** An output is stored before anyone can send it back, so only text that is new to a conversation is looked up anew. */
   async echoesIn({ text, memo }: Pick<ContextItem, 'text' | 'memo'>, isNew: boolean): Promise<EchoRegion[]> {
@@ -79,7 +80,7 @@ export class ContextReader {
     for (const [i, part] of parts.entries()) {
       if (part.kind !== 'text' || (part.role !== 'user' && part.role !== 'system')) continue;
       const isNew = part.role === 'user' && i > lastAnswer;
-      const content = this.contentOf(part.text);
+      const content = this.contentOf(part.text, part);
       this.#contents.set(part, content);
       echoes.set(part, await this.echoesIn({ text: part.text, memo: content.memo }, isNew));
     }

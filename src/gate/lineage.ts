@@ -1,7 +1,7 @@
 // Lets a record name its predecessor, so that storage grows with a conversation and not with its square.
-import { LRUCache } from 'lru-cache';
 import type { ContextItem } from '../conversation/items.ts';
 import type { Keyring } from '../text/keyring.ts';
+import { Recent } from '../text/recent.ts';
 
 /** With several replicas, the last turn that this one saw can lie a few turns back. */
 const TURNS_BACK = 16;
@@ -20,7 +20,7 @@ const signature = ({ provenance: p, scan }: ContextItem): string =>
 
 export class Lineage {
   readonly #keyring: Keyring;
-  readonly #records = new LRUCache<string, string>({ max: 20_000 });
+  readonly #records = new Recent<string, string>(20_000);
 
   constructor(keyring: Keyring) {
     this.#keyring = keyring;

@@ -197,13 +197,19 @@ export type ParseOptions = {
   readonly caseTwins?: boolean;
 };
 
+export type Scanned = { readonly latin1: string; readonly tape: Tape };
+
+/** In Latin-1 an offset is a byte, so edits need no second encoding. */
+export function scanJson(bytes: Buffer): Scanned {
+  const latin1 = bytes.toString('latin1');
+  return { latin1, tape: new Tape(latin1, MAX_JSON_DEPTH) };
+}
+
 /** Refuses invalid UTF-8, deep nesting and duplicate keys: whatever another parser might read differently. */
-export function parseJson(source: Buffer | string, { what, caseTwins }: ParseOptions): JsonDocument {
+export function parseJson(source: Buffer | string, { what, caseTwins }: ParseOptions, scanned?: Scanned): JsonDocument {
   const bytes = typeof source === 'string' ? Buffer.from(source) : source;
   if (!isUtf8(bytes)) throw new SluisError('REQUEST_INVALID', `${what}: not valid UTF-8.`);
-  // In Latin-1 an offset is a byte, so edits need no second encoding.
-  const latin1 = bytes.toString('latin1');
-  const tape = new Tape(latin1, MAX_JSON_DEPTH);
+  const { latin1, tape } = scanned ?? scanJson(bytes);
   if (tape.tooDeepAt >= 0) {
     throw new SluisError(
       'REQUEST_TOO_DEEP',

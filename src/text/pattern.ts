@@ -1,5 +1,6 @@
 /** Whether a name fits a pattern in which `*` stands for any text. Case counts. */
 export function matchesPattern(pattern: string, name: string): boolean {
+  if (pattern === '*') return true;
   if (!pattern.includes('*')) return pattern === name;
   const [head = '', ...rest] = pattern.split('*');
   const tail = rest.pop() ?? '';

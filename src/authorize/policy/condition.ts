@@ -65,6 +65,7 @@ export function compileCondition(source: string): Condition {
   return {
     source,
     readsArguments: nodes.some((node) => node.op === '.' && node.args[1] === 'arguments'),
+    readsScore: /\bscan\b(?!\.(?:result|indicators|recommended_controls|failed|unscanned)\b)/.test(source),
     holds(facts) {
       const result: unknown = program(facts);
       if (typeof result !== 'boolean') throw new Error('The condition is neither true nor false.');

@@ -70,8 +70,13 @@ function ruleVerdicts({ layers }: Policy, facts: Facts): Weighed[] {
   return [NO_RULE];
 }
 
-const hasFinding = ({ scan }: Facts): boolean =>
-  scan.risk_score > 0 || scan.result !== 'clean' || scan.indicators.length > 0 || scan.failed || scan.unscanned;
+const hasFinding = ({ layers }: Policy, { scan }: Facts): boolean =>
+  scan.result !== 'clean' ||
+  scan.indicators.length > 0 ||
+  scan.recommended_controls.length > 0 ||
+  scan.failed ||
+  scan.unscanned ||
+  (scan.risk_score > 0 && layers.some((rules) => rules.some(({ when }) => when?.readsScore)));
 
 function verdictsOn(policy: Policy, facts: Facts): Weighed[] {
   return [
@@ -81,7 +86,7 @@ function verdictsOn(policy: Policy, facts: Facts): Weighed[] {
     ...limitVerdicts(policy.limits, facts),
     ...ruleVerdicts(policy, facts),
     // An attacker can cause a finding at will, so the rules also decide as if there were none.
-    ...(hasFinding(facts) ? ruleVerdicts(policy, { ...facts, scan: NOTHING_FOUND }) : []),
+    ...(hasFinding(policy, facts) ? ruleVerdicts(policy, { ...facts, scan: NOTHING_FOUND }) : []),
     ...(facts.inner ?? []).flatMap((inner) => verdictsOn(policy, inner)),
   ];
 }

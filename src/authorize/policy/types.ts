@@ -8,6 +8,8 @@ export type Condition = {
   readonly source: string;
   /** It needs the arguments themselves, which a tool list lacks and a record masks. */
   readonly readsArguments: boolean;
+  /** It may read the scanner's score, which is above zero for clean text too. */
+  readonly readsScore: boolean;
   /** Throws when the facts lack what it reads. */
   holds(facts: Facts): boolean;
 };

@@ -8,8 +8,11 @@ import { cutShort, frame, Relay } from '../shared/relay.ts';
 import type { AnswerCodec, Composed, Outlet, Proposal, Release, Turn } from '../types.ts';
 import { approved, callMembers, LEGACY, type WireCall } from './calls.ts';
 import { ChatRound, type Choice, type Ending } from './round.ts';
+import { TextChunks } from './text-chunks.ts';
 
 const DONE = '[DONE]';
+/** Some servers change more than the text, and then learning each chunk's form would only cost time. */
+const MAX_FORMS = 4;
 
 type Kept = {
   readonly chunk: Fields;
@@ -24,6 +27,8 @@ export class ChatStream implements AnswerCodec {
   #kept: Kept[] = [];
   #holding = false;
   #done = false;
+  #plain: { readonly form: TextChunks; readonly choice: Choice } | undefined;
+  #forms = 0;
   /** The first chunk with an id, whose envelope the chunks that we write repeat. */
   #first: Fields | undefined;
   #envelope: string[] | undefined;
@@ -39,11 +44,12 @@ export class ChatStream implements AnswerCodec {
   read(data: string, event?: string): void {
     if (this.#done || data === '' || event === 'ping') return;
     this.#done = data.startsWith(DONE);
-    if (this.#done) return;
+    if (this.#done || (!this.#holding && this.#readPlain(data))) return;
     const chunk = Fields.ofAnswer(data);
     if (!this.#round.readEnvelope(chunk)) return;
     if (!this.#first && chunk.get('id')) this.#first = chunk;
     if (this.#relay.continued && this.#first) chunk.set('id', this.#first.get('id'));
+    if (this.#forms < MAX_FORMS && !this.#relay.continued) this.#learn(chunk);
     const { hasText, hasCall, finishing } = this.#readChoices(chunk);
     this.#holding ||= hasCall || finishing.length > 0;
     if (!this.#holding) {
@@ -53,6 +59,27 @@ export class ChatStream implements AnswerCodec {
     this.#relay.keep(data);
     if (!hasCall || hasText || finishing.length > 0 || chunk.has('usage'))
       this.#kept.push({ chunk, hasText, finishing });
+  }
+
+  #learn(chunk: Fields): void {
+    const [fields, second] = chunk.list('choices');
+    const delta = fields?.object('delta');
+    if (!fields || !delta || second || chunk.has('usage') || fields.has('finish_reason')) return;
+    const text = delta.get('content');
+    const isAlone = Object.keys(delta.value).every((key) => key === 'content' || delta.value[key] === null);
+    if (typeof text !== 'string' || text === '' || !isAlone) return;
+    this.#forms++;
+    const form = TextChunks.like(chunk, delta);
+    this.#plain = form && { form, choice: this.#round.choice(fields, 0) };
+  }
+
+  #readPlain(data: string): boolean {
+    const text = this.#plain?.form.textOf(data);
+    if (!this.#plain || text === undefined) return false;
+    const { form, choice } = this.#plain;
+    choice.said.content = (choice.said.content ?? '') + text;
+    this.#relay.outlet.text(choice.channel, text, (checked) => frame(checked === text ? data : form.withText(checked)));
+    return true;
   }
 
   #readChoices(chunk: Fields) {
@@ -148,6 +175,7 @@ export class ChatStream implements AnswerCodec {
     const edits = this.#round.retry(sent, results);
     this.#round = new ChatRound(this.#relay);
     this.#kept = [];
+    this.#plain = undefined;
     this.#holding = false;
     this.#done = false;
     return edits;
