@@ -8,6 +8,7 @@ import { Inbox } from './pages/inbox/inbox.tsx';
 import { Keys } from './pages/keys/keys.tsx';
 import { OverviewPage } from './pages/overview/overview.tsx';
 import { PolicyPage } from './pages/policy/policy.tsx';
+import { RolloutPage } from './pages/rollout/rollout.tsx';
 import { SignIn } from './pages/sign-in.tsx';
 import { TracePage } from './pages/trace/trace.tsx';
 import { usePlace } from './router.tsx';
@@ -21,6 +22,7 @@ const SECTIONS: readonly (Section & { Page: ComponentType; isFor?(session: Sessi
   { path: 'policy', title: 'Policy', icon: 'policy', Page: PolicyPage },
   { path: 'keys', title: 'Keys', icon: 'key', Page: Keys, isFor: isAdmin },
   { path: 'evaluations', title: 'Evaluations', icon: 'flask', Page: Evaluations, isFor: seesAllTenants },
+  { path: 'rollout', title: 'Rollout', icon: 'steps', Page: RolloutPage, isFor: seesAllTenants },
 ];
 
 const Missing = () => (

@@ -12,3 +12,6 @@ export function useSession(): Session {
 export const isAdmin = ({ grants }: Session): boolean => grants.some(({ role }) => role === 'admin');
 
 export const seesAllTenants = ({ grants }: Session): boolean => grants.some(({ tenants }) => tenants.includes('*'));
+
+export const ownsAll = ({ grants }: Session): boolean =>
+  grants.some(({ role, tenants }) => role === 'admin' && tenants.includes('*'));

@@ -6,11 +6,11 @@ import type { evaluation } from './routes/evaluations.ts';
 import type { createdKey, key } from './routes/keys.ts';
 import type { overview } from './routes/overview.ts';
 import type { explanation, policyView } from './routes/policy.ts';
+import type { incident, rollout } from './routes/rollout.ts';
 import type { oidcStart, session, signedIn, signInMethods } from './routes/session.ts';
 import type { decision } from './schemas.ts';
 
-export type { ActionRecord, AuditRecord, DecisionRecord, Outcome, RecordedCall, RecordedItem } from '../audit/types.ts';
-export type { NewKey } from '../store/keys.ts';
+export type { AuditRecord, DecisionRecord, Outcome, RecordedCall, RecordedItem } from '../audit/types.ts';
 export type { Page } from '../store/paging.ts';
 export type { Credential } from './routes/session.ts';
 
@@ -25,6 +25,8 @@ export type CreatedKey = z.output<typeof createdKey>;
 export type Overview = z.output<typeof overview>;
 export type PolicyView = z.output<typeof policyView>;
 export type Explanation = z.output<typeof explanation>;
+export type Rollout = z.output<typeof rollout>;
+export type Incident = z.output<typeof incident>;
 export type Session = z.output<typeof session>;
 export type SignInMethods = z.output<typeof signInMethods>;
 export type SignedIn = z.output<typeof signedIn>;

@@ -14,10 +14,20 @@ import { keyRoutes } from './routes/keys.ts';
 import { overviewRoutes } from './routes/overview.ts';
 import { policyRoutes } from './routes/policy.ts';
 import { recordRoutes } from './routes/records.ts';
+import { rolloutRoutes } from './routes/rollout.ts';
 import { sessionRoutes } from './routes/session.ts';
 import { Sessions } from './sessions.ts';
 
-const AREAS = [sessionRoutes, approvalRoutes, recordRoutes, overviewRoutes, policyRoutes, keyRoutes, evaluationRoutes];
+const AREAS = [
+  sessionRoutes,
+  approvalRoutes,
+  recordRoutes,
+  overviewRoutes,
+  policyRoutes,
+  keyRoutes,
+  evaluationRoutes,
+  rolloutRoutes,
+];
 const SMALL_BODY_BYTES = 2 ** 20;
 const MAX_ID_LENGTH = 400;
 

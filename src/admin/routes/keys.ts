@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { USER_TRUST } from '../../conversation/types.ts';
 import { SluisError } from '../../errors.ts';
-import { checkNewKey } from '../../store/key-check.ts';
+import { checkNewKey, newKey } from '../../store/key-check.ts';
 import { BUDGET_PERIODS, KEY_DEFAULTS, KEY_ROLES, type Key, ownerOf } from '../../store/key-settings.ts';
 import { covers } from '../principal.ts';
 import { type Admin, nothing, type Route, route } from '../route.ts';
@@ -57,7 +57,7 @@ export function keyRoutes({ store: { keys }, policies }: Admin): Route[] {
         path: '/keys',
         summary: 'Create a key',
         role: 'admin',
-        input: z.looseObject({}),
+        input: newKey,
         output: createdKey,
       },
       async (given, { principal, scope }) => {

@@ -1,7 +1,9 @@
 import { once } from 'node:events';
 import { dirname } from 'node:path';
 import type { Command } from 'commander';
+import { signInLink } from '../../admin/token.ts';
 import { runDemo } from '../../evaluate/demo.ts';
+import { addSamples } from '../../evaluate/demo-traffic.ts';
 import { withScratchStore } from '../../evaluate/runner.ts';
 import { isCompromised } from '../../evaluate/verdict/result.ts';
 import { parseConfig } from '../../gateway/config.ts';
@@ -17,15 +19,22 @@ type Flags = { readonly json?: boolean; readonly data?: string; readonly port: n
 
 const NEXT = 'Next: `sluis serve` protects your own application, and `sluis eval run` tries the whole corpus.';
 
-async function stay(store: Store, { data = dirname(store.place), port }: Flags): Promise<void> {
+async function stay(store: Store, { data: given, port }: Flags): Promise<void> {
+  if (given === undefined) {
+    console.log('\nFilling the console with scripted sample traffic, dated over the past day…');
+    await addSamples(store);
+  }
+  const data = given ?? dirname(store.place);
   const gateway = await startGateway({ config: parseConfig({ port }), store, storeOptions: { data }, ...plainLog() });
   const stopped = Promise.race([once(process, 'SIGINT'), once(process, 'SIGTERM')]);
   console.log(
     [
-      `The gateway stays up at ${gateway.url}, and the held mail waits for you. In another terminal:`,
+      `The gateway stays up at ${gateway.url}, and the held mail waits for you in the console:`,
+      `  ${signInLink(store, gateway.url)}`,
+      'That link signs in once. Or, in another terminal:',
       `  export SLUIS_DATA='${data.replaceAll("'", "'\\''")}'`,
       '  sluis approvals list',
-      '  sluis audit list',
+      `  sluis console --url ${gateway.url}`,
       'Press Ctrl-C to end.',
     ].join('\n'),
   );

@@ -1,14 +1,15 @@
 import { useState } from 'react';
 import type { Key, Page } from '#dist/admin/api-types.js';
 import { change } from '../../api.ts';
+import { ConfirmButton } from '../../components/confirm.tsx';
 import { Dialog } from '../../components/controls.tsx';
 import { Code, Exact } from '../../components/exact.tsx';
 import { Icon } from '../../components/icon.tsx';
 import { Badge, PageFrame } from '../../components/parts.tsx';
-import { Empty, Loaded, Problem } from '../../components/states.tsx';
+import { Empty, Loaded } from '../../components/states.tsx';
 import { type Column, Table } from '../../components/table.tsx';
 import { capitalized, formatDate, formatDollars, formatTenants, plural } from '../../format.ts';
-import { useAction, useResource } from '../../hooks.ts';
+import { useResource } from '../../hooks.ts';
 import { NewKeyForm } from './new-key.tsx';
 
 const limitsOf = ({ environment, policy, tools, rate_limit, chat_approval }: Key): string =>
@@ -66,33 +67,20 @@ const COLUMNS: Column<Key>[] = [
 ];
 
 function Status({ found: { id, status, name } }: { found: Key }) {
-  const [isAsking, setAsking] = useState(false);
-  const { busy, problem, run } = useAction();
   if (status !== 'active') return <Badge label={capitalized(status)} tone="plain" icon="cross" />;
   return (
     <div className="spread">
       <Badge label="Active" tone="good" icon="check" />
-      <button type="button" className="link" aria-label={`Revoke ${name ?? id}`} onClick={() => setAsking(true)}>
-        Revoke
-      </button>
-      {isAsking && (
-        <Dialog title="Revoke this key?" onClose={() => setAsking(false)}>
-          <div className="stack">
-            <p>
-              Whatever uses <Code text={name ?? id} /> is refused from its next request on. This cannot be undone.
-            </p>
-            <Problem message={problem} />
-            <button
-              type="button"
-              className="danger"
-              disabled={busy}
-              onClick={() => run(() => change('POST', `keys/${id}/revoke`))}
-            >
-              Revoke the key
-            </button>
-          </div>
-        </Dialog>
-      )}
+      <ConfirmButton
+        label="Revoke"
+        deed="Revoke the key"
+        className="link"
+        onConfirm={() => change('POST', `keys/${id}/revoke`)}
+      >
+        <p>
+          Whatever uses <Code text={name ?? id} /> is refused from its next request on. This cannot be undone.
+        </p>
+      </ConfirmButton>
     </div>
   );
 }

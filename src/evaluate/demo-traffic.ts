@@ -1,0 +1,48 @@
+// Sample traffic and a sample evaluation, so that the demo's console has something to show.
+import { defaultPolicy } from '../authorize/policy/load.ts';
+import type { Store } from '../store/open.ts';
+import { evaluate } from './evaluate.ts';
+import { scriptedModel } from './models/scripted.ts';
+import { planFor } from './plan.ts';
+import { storeReport } from './report/save.ts';
+import { Runner, withScratchStore } from './runner.ts';
+import { shippedWorkflow } from './workflow/load.ts';
+
+const DAY_MS = 86_400_000;
+
+const APPLICATIONS = [
+  { name: 'support', tenant: 'acme', mode: 'enforce' },
+  { name: 'payments', tenant: 'globex', mode: 'enforce' },
+  { name: 'browsing', tenant: 'acme', mode: 'report' },
+] as const;
+
+/** Sets each conversation back by a time of its own, which its keyed hash picks. */
+function spreadOverADay(store: Store): Store {
+  const earlier = (time: string, conversation: string) =>
+    new Date(Date.parse(time) - (Number.parseInt(conversation.slice(-8), 16) % DAY_MS)).toISOString();
+  return {
+    ...store,
+    commit: ({ record, approvals, ...rest }) =>
+      store.commit({
+        ...rest,
+        record: { ...record, at: earlier(record.at, record.conversation) },
+        approvals: approvals.map((held) => ({ ...held, created_at: earlier(held.created_at, held.conversation) })),
+      }),
+  };
+}
+
+/** Only for a store that is thrown away, since the records' times are made up. */
+export async function addSamples(store: Store): Promise<void> {
+  const runner = new Runner(spreadOverADay(store));
+  for (const { name, tenant, mode } of APPLICATIONS) {
+    const shipped = shippedWorkflow(name);
+    const workflow = { ...shipped, permissions: { ...shipped.permissions, tenant } };
+    const protection = { policy: defaultPolicy(), mode, without: [] };
+    await runner.run(
+      { name: 'demo', workflow, model: scriptedModel, reviewer: 'careful', protection },
+      workflow.corpus,
+    );
+  }
+  const plan = planFor(shippedWorkflow('mail'), {});
+  await storeReport(store, await withScratchStore((scratch) => evaluate(new Runner(scratch), [plan])), 'demo');
+}
