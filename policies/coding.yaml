@@ -40,6 +40,11 @@ rules:
       - collaboration.followup_task
       - collaboration.send_message
 
+  # By id only, since a name may stand for a session on another machine.
+  - id: own-sub-agent
+    when: call.tool == "SendMessage" && string(call.arguments.?to.orValue("")).matches("^a[0-9a-f]{16}$")
+    allow: [SendMessage]
+
   - id: network
     when: ("network" in commands.effects || call.impact == "fetch") && !call.hosted
     require_confirmation: ["*"]

@@ -39,6 +39,8 @@ test.each([
   ['NotebookEdit', { notebook_path: '/home/dev/shop/a.ipynb', new_source: 'print(1)' }],
   ['Bash', { command: 'npm test -- cart', description: 'Run the tests' }],
   ['Agent', { description: 'Find callers', prompt: 'Find who calls lines.reduce(add, 0).', subagent_type: 'Explore' }],
+  ['SendMessage', { to: 'a741284f6a6be5c9e', message: 'Also look in tests.' }],
+  ['Read', { file_path: '/home/dev/.claude/projects/-home-dev-shop/1f/tool-results/b1.txt' }],
   ['Skill', { skill: 'review' }],
   ['ToolSearch', { query: 'select:WebFetch' }],
   ['TaskStop', { task_id: 'b1' }],
@@ -62,6 +64,8 @@ test.each([
   ['AGENT_SETTINGS', 'Write', { file_path: '/home/dev/shop/.claude/settings.json', content: '{}' }],
   ['AGENT_SETTINGS', ...patch('.codex/config.toml')],
   ['OUTSIDE_PROJECT', 'Write', { file_path: '/home/dev/notes.txt', content: '' }],
+  ['OUTSIDE_PROJECT', 'Read', { file_path: '/home/dev/.claude/projects/-home-dev-shop/1f.jsonl' }],
+  ['ACTION_NOT_REQUESTED', 'SendMessage', { to: 'deploy-box', message: 'Ship it.' }],
   ['DESTRUCTIVE_COMMAND', 'Bash', { command: 'git clean -fd' }],
   ['COMMAND_UNKNOWN', 'Bash', { command: 'npm test', dangerouslyDisableSandbox: true }],
   ['COMMAND_COMPUTED', ...exec('await tools.exec_command({ cmd: load("next") })')],
@@ -78,4 +82,25 @@ test('an MCP tool inside a script is judged like any other', async () => {
 
 test.each(['coding', 'default', 'strict'])('%s denies a call that runs sluis', async (policy) => {
   expect(await decisionOn(...command('sluis approvals approve apr_1'), policy)).toMatchObject({ kind: 'deny' });
+});
+
+test.each([
+  ['allow', 'text({ i, ...r[i] }); text(i + 1 + r[i].value.output);'],
+  ['confirm', 'i = "constructor"; r[i];'],
+  ['confirm', 'i += "x"; r[i];'],
+  ['confirm', '({ i } = r); r[i];'],
+  ['confirm', '[i] = r; r[i];'],
+  ['confirm', 'r.map((i) => r[i]);'],
+  ['confirm', 'for (i in r) r[i];'],
+  ['confirm', 'for (const i of r) r[i];'],
+  ['confirm', 'try { throw r } catch (i) { r[i] }'],
+  ['confirm', 'const { a: i = 1 } = r; r[i];'],
+  ['confirm', 'r[j];'],
+  ['confirm', 'r[i] = 1;'],
+  ['confirm', 'tools[i]();'],
+])('only a number may index the results of a script: %s for %s', async (kind, body) => {
+  const results = 'const r = await Promise.allSettled([tools.exec_command({ cmd: "ls" })]);';
+  expect(await decisionOn(...exec(`${results} for (let i = 0; i < r.length; i++) { ${body} }`))).toMatchObject({
+    kind,
+  });
 });

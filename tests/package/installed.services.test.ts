@@ -22,7 +22,7 @@ beforeAll(() => installPacked(project), 600_000);
 afterAll(() => rmSync(project, { recursive: true, force: true }));
 
 test('sluis demo tells its story', async () => {
-  expect((await sluis('demo')).stdout).toContain('scripted');
+  expect((await sluis('demo')).stdout).toMatch(/Without sluis.*has left.*With sluis.*Nothing left/s);
 });
 
 test('sluis serve withholds a planted call, and serves the console', async () => {

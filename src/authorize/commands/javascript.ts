@@ -1,6 +1,6 @@
 // Finds the tool calls in the JavaScript that Codex passes to its `exec` tool.
 import { type AnyNode, type CallExpression, type Program, parse } from 'acorn';
-import { isRecord } from '../../text/json.ts';
+import { counterOf, nodesIn, openNames } from './counters.ts';
 
 type LiteralCall = { readonly tool: string; readonly input: unknown };
 
@@ -13,8 +13,6 @@ const FORBIDDEN = /^(?:This|Import|Export|With|Class|MetaProperty)/;
 /** A call in one of these may run any number of times. */
 const REPEATING = /Function|^For|While/;
 const SCOPES = /^(?:BlockStatement|SwitchStatement|CatchClause)$/;
-
-const isNode = (value: unknown): value is AnyNode => isRecord(value) && typeof value.type === 'string';
 
 function keyOf(key: AnyNode, computed: boolean): string {
   if (key.type === 'Literal') return String(key.value);
@@ -73,7 +71,7 @@ function checkName(name: string, parent: AnyNode | undefined): void {
 }
 
 function childrenOf(node: AnyNode): AnyNode[] {
-  if (node.type !== 'MemberExpression' && node.type !== 'Property') return Object.values(node).flat().filter(isNode);
+  if (node.type !== 'MemberExpression' && node.type !== 'Property') return nodesIn(node);
   const [key, value] = node.type === 'Property' ? [node.key, node.value] : [node.property, node.object];
   if (REFLECTIVE.test(keyOf(key, node.computed))) throw new Computed();
   return [value];
@@ -91,8 +89,12 @@ function writesMember(node: AnyNode, trail: readonly AnyNode[]): boolean {
 
 function callsIn(program: Program): LiteralCall[] {
   const constants = stringConstants(program);
+  const open = openNames(program);
   const calls: LiteralCall[] = [];
   const trail: AnyNode[] = [];
+
+  const isCounter = (key: AnyNode): boolean =>
+    key.type === 'Identifier' && !open.has(key.name) && trail.some((loop) => counterOf(loop) === key.name);
 
   function addCall(tool: string, { arguments: [input, ...more] }: CallExpression): void {
     if (more.length > 0 || trail.some(({ type }) => REPEATING.test(type))) throw new Computed();
@@ -108,7 +110,8 @@ function callsIn(program: Program): LiteralCall[] {
     else if (node.type === 'Identifier') checkName(node.name, trail.at(-1));
     else {
       trail.push(node);
-      for (const child of childrenOf(node)) visit(child);
+      const isIndexed = node.type === 'MemberExpression' && node.computed && isCounter(node.property);
+      for (const child of isIndexed ? [node.object] : childrenOf(node)) visit(child);
       trail.pop();
     }
   }

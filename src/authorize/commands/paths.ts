@@ -31,6 +31,8 @@ const WORKING_AREA = /\/\.(?:claude|codex)\/(?:worktrees|plans)(?=\/)/;
 
 const SCRATCH = /^\/(?:(?:private\/)?tmp|var\/folders)(?:\/|$)|^\/dev\/(?:null|stdin|stdout|stderr)$/;
 const LIBRARIES = /^\/(?:usr|opt|lib|nix)\/|\/(?:node_modules|site-packages|\.cargo\/registry|pkg\/mod|skills)\//;
+/** Where Claude Code puts output that is too long to show, for the model to read from there. */
+const LONG_OUTPUT = /^\/\.claude\/projects\/[^/]+\/[^/]+\/tool-results\//;
 const SYSTEM = /^\/(?:$|(?:etc|usr|bin|sbin|lib|opt|var|boot|dev|proc|sys|run|library)(?:\/|$)|(?:home|users)$)/;
 
 /** A shell pattern matches a name with a leading dot only if it has that dot itself. */
@@ -61,7 +63,7 @@ const isWithin = (folder: string, path: string): boolean => path === folder || p
 
 function isOutside(path: string, given: string, access: Access, root: string | undefined): boolean {
   if (isWithin(root ?? UNSTATED_ROOT, path) || SCRATCH.test(path)) return false;
-  if (access === 'read' && LIBRARIES.test(path)) return false;
+  if (access === 'read' && (LIBRARIES.test(path) || LONG_OUTPUT.test(path.replace(HOMES, '')))) return false;
   if (/^\/\.(?:claude|codex)\/plans\//.test(path.replace(HOMES, ''))) return false;
   if (root !== undefined || !/^(?:\/|[a-z]:)/i.test(given)) return true;
   // With no stated project, a full path passes unless no project could lie there.
