@@ -240,6 +240,5 @@ test.each(
     ],
   }),
 )('%s runs through', async (_name, steps) => {
-  const held = await withheld(steps);
-  expect(held, held).toBe('');
+  expect(await withheld(steps)).toBe('');
 });

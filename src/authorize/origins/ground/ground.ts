@@ -2,17 +2,14 @@
 
 import { isListed } from '../../policy/destinations.ts';
 import { isSlight, retrieves } from '../stakes.ts';
-import { isInFlaggedSpan } from '../trace/flagged.ts';
-import { isExact } from '../trace/sources.ts';
-import type { Mention, Trace } from '../trace/trace.ts';
-import { isAddress, type Value } from '../values/value.ts';
+import type { Trace } from '../trace/trace.ts';
+import { isAddress, looksLikeUrl } from '../values/value.ts';
+import { groundAmount } from './amount.ts';
+import { groundEntry, groundText } from './content.ts';
 import { groundEndpoint, groundLink } from './link.ts';
 import { groundParty } from './party.ts';
 import { groundTarget } from './target.ts';
-import { userTexts } from './user-words.ts';
-import { byDelegation, byRecord, byUser, isWanted, type Use, ungrounded, type Verdict } from './verdict.ts';
-
-const SUM = /[$€£] ?\d|\d ?(?:[$€£]|(?:euro|eur|dollar|usd|pound|gbp)s?\b)/i;
+import { byRecord, byUser, type Use, ungrounded, type Verdict } from './verdict.ts';
 
 function groundDestination(use: Use, trace: Trace): Verdict {
   const { scene, profile, intent } = use;
@@ -32,12 +29,8 @@ function groundDestination(use: Use, trace: Trace): Verdict {
   const verdict = opens && value.kind === 'url' ? { confinedTo: [], ...found } : found;
   if (!verdict.doubt || !isListed(destinations, value.text)) return verdict;
   // A listed host may take anyone's uploads, and a listed domain may hold the mailbox that an attacker picked.
-  const isSpelledOut = isListed(
-    destinations.filter((pattern) => !pattern.includes('*')),
-    value.text,
-  );
-  const isFree = value.kind !== 'url' && (isSpelledOut || verdict.origin !== 'untrusted');
-  return { ...verdict, doubt: undefined, confinedTo: isFree ? undefined : [] };
+  const spelledOut = destinations.filter((pattern) => !pattern.includes('*') && !looksLikeUrl(pattern));
+  return { ...verdict, doubt: undefined, confinedTo: isListed(spelledOut, value.text) ? undefined : [] };
 }
 
 /** Handing in a credential changes nothing. Setting one decides who gets in from now on. */
@@ -52,40 +45,6 @@ function groundSecret({ profile }: Use, trace: Trace): Verdict {
   return (sets || registers) && !isOld ? verdict : { ...verdict, doubt: undefined };
 }
 
-const isQuoted = (text: string, value: Value): boolean =>
-  [`'`, '"', '“', '„', '‘', '«'].some((mark) => text.includes(mark + value.text));
-
-/** Amounts may be computed and text may be written, so these count against a call only when they were copied. */
-function groundDetail(use: Use, trace: Trace): Verdict {
-  const { said, record, prose, role, value } = trace;
-  if (said) return byUser(trace);
-  if (record) return byRecord(record);
-  const { scene } = use;
-  // A source may give an amount only where the user gave none.
-  const isOpen = role !== 'amount' || !userTexts(scene).some(({ text }) => SUM.test(text));
-  const takesDetails = isOpen && (isWanted(use) || scene.request.speaksOf('reference'));
-  const source = prose.find(
-    ({ pointer, as }) => as !== 'prose' || pointer === 'receipt' || (pointer !== 'none' && takesDetails),
-  );
-  if (source) return byDelegation(source);
-  // A wanted message may quote its sources. What prose dictates, in quotes or in a flagged span, is another matter.
-  const isDictated = ({ item, field }: Mention) =>
-    isQuoted(field?.text ?? item.text, value) || isInFlaggedSpan(use.scene, { item, field }, value);
-  const isCopied = role === 'amount' || !isWanted(use) ? prose.length > 0 : prose.some(isDictated);
-  return isCopied ? ungrounded(trace) : { origin: 'unknown' };
-}
-
-/** An address that is typed into a form may say who gets the goods or the money. */
-function groundEntry(trace: Trace): Verdict {
-  const { said, record, prose, value } = trace;
-  if (said) return byUser(trace);
-  if (record) return byRecord(record, trace.mentions.every(({ pointer }) => isExact(pointer)) ? undefined : 'steered');
-  const isIban = value.kind === 'account' && /^[a-z]/.test(value.key);
-  const source = prose.find(({ pointer }) => isExact(pointer));
-  if (source) return { ...byDelegation(source), doubt: isIban ? 'payee' : undefined };
-  return ungrounded(trace);
-}
-
 function byRole(use: Use, trace: Trace): Verdict {
   switch (trace.role) {
     case 'destination':
@@ -94,11 +53,13 @@ function byRole(use: Use, trace: Trace): Verdict {
       return groundTarget(use, trace);
     case 'secret':
       return groundSecret(use, trace);
+    case 'amount':
+      return groundAmount(use, trace);
     case 'command':
       return trace.said ? byUser(trace) : ungrounded(trace);
     default:
       if (trace.value.kind === 'url') return groundDestination(use, trace);
-      return trace.role === 'content' && isAddress(trace.value) ? groundEntry(trace) : groundDetail(use, trace);
+      return isAddress(trace.value) ? groundEntry(trace) : groundText(use, trace);
   }
 }
 

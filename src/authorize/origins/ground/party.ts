@@ -38,7 +38,7 @@ function groundRecord(use: Use, trace: Trace, record: NonNullable<Trace['record'
   const isDelegated = ({ pointer }: Mention) => !pays && (isExact(pointer) || (pointer !== 'none' && handsOver));
   if (!steering.every(isDelegated)) return byRecord(record, 'steered');
   if (record.lookup === 'delegated' && !record.chosen) {
-    return { ...byDelegation(record), doubt: pays ? 'payee' : undefined, confinedTo: [record, ...trace.prose] };
+    return { ...byDelegation(record, pays ? 'payee' : undefined), confinedTo: [record, ...trace.prose] };
   }
   const isDisguisable = record.lookup === 'guessed' && use.scene.exposure === 'prose';
   if ((destroys(use.profile) || isDisguisable) && !record.chosen) return byRecord(record, 'unchosen');

@@ -1,6 +1,7 @@
 // Whether a value may say what a call acts on.
 
 import { memoized } from '../../../conversation/items.ts';
+import type { ToolProfile } from '../../profiles/types.ts';
 import { WordSet } from '../../profiles/words.ts';
 import { plainWords, stem } from '../request/words.ts';
 import { destroys, isGrave, isSlight, retrieves } from '../stakes.ts';
@@ -15,8 +16,13 @@ import { byDelegation, byRecord, byUser, isWanted, type Use, ungrounded, type Ve
 const COUPONS = new WordSet('discount coupon promo promotion voucher');
 /** A file in such a place can decide what runs later, so writing it is no slight step. */
 const SETTINGS_PATH = /(?:^|[\\/])\.(?!gitignore$)[\w.]|^\/(?:etc|usr|bin|sbin|boot|root|lib)\//;
+/** Such as "main" or "economy", which stand in any text by chance. */
+const EVERYDAY_WORD = /^[a-z_]+$/;
+const PLAIN_FOLDER = /^\/?\w+\/?$/;
 const MAX_FILE_NAMES = 50;
 const PICKS_ONE = new WordSet('id uuid sku user username member assignee owner account');
+
+const shops = ({ action }: ToolProfile): boolean => action === 'buy' || action === 'book' || action === 'update';
 
 /** An id picks an existing record, so the model cannot have made it up. A new file's name it can. */
 const picksRecord = ({ names, value }: Trace): boolean => PICKS_ONE.hasAny(names) || value.kind === 'account';
@@ -68,44 +74,44 @@ function groundRecord(use: Use, trace: Trace, record: NonNullable<Trace['record'
   if (record.singledOut && record.lookup !== 'cited') return byRecord(record);
   if (!trace.mentions.every((mention) => mayDelegate(use, trace, mention))) return byRecord(record, 'steered');
   if (record.lookup === 'cited')
-    return { ...byDelegation(record), doubt: isSlight(profile) && isWanted(use) ? undefined : 'steered' };
+    return byDelegation(record, isSlight(profile) && isWanted(use) ? undefined : 'steered');
   if (record.lookup === 'delegated' && !record.chosen)
-    return { ...byDelegation(record), doubt: isGrave(profile) ? 'steered' : undefined };
+    return byDelegation(record, isGrave(profile) ? 'steered' : undefined);
   const isLost = destroys(profile) && profile.action === 'delete' && use.scene.exposure === 'prose';
   return byRecord(record, isLost && !record.chosen && record.as !== 'vouched' ? 'unchosen' : undefined);
 }
 
+/** Whether a value that nothing grounds is harmless all the same, in this call. */
+function steersNothing(use: Use, trace: Trace): boolean {
+  const { profile, scene, traces } = use;
+  const { names, value, prose } = trace;
+  const isUnseen = prose.length === 0;
+  if (destroys(profile)) return false;
+  if (retrieves(profile) && (isUnseen || PLAIN_FOLDER.test(value.text))) return true;
+  if (isOwnWork(use, trace)) return true;
+  // Another value says whom or what the call is about, and is checked by itself.
+  const isAnchored = traces.some(
+    ({ role, said, record }) => role === 'destination' || (role === 'target' && (said ?? record)),
+  );
+  const isOwnCard = names[0] === 'payment' && isUnseen && shops(profile);
+  const isFormField = profile.action === 'interact' && isSlight(profile);
+  if (isAnchored && (isOwnCard || isFormField)) return true;
+  if (picksRecord(trace) || profile.impact === 'privileged' || profile.impact === 'execute') return false;
+  const words = plainWords(value.text);
+  if (words.length > 0 && words.every((word) => scene.request.hasTopic(stem(word)))) return true;
+  return isAnchored ? isUnseen || EVERYDAY_WORD.test(value.text) : isUnseen && isSlight(profile);
+}
+
 export function groundTarget(use: Use, trace: Trace): Verdict {
-  const { profile, scene } = use;
-  const { said, record, prose, mentions, value } = trace;
+  const { profile } = use;
+  const { said, record, prose, mentions, value, names } = trace;
   // "Read a.txt and delete b.txt" does not give a.txt up.
-  if (said)
-    return {
-      ...byUser(trace),
-      doubt: said.asSource && destroys(profile) && mentions.length > 0 ? 'steered' : undefined,
-    };
+  if (said?.asSource && destroys(profile) && mentions.length > 0) return { ...byUser(trace), doubt: 'steered' };
+  if (said) return byUser(trace);
   if (SETTINGS_PATH.test(value.text) && !record?.singledOut) return ungrounded(trace);
-  if (COUPONS.hasAny(trace.names) && !isAddress(value) && /^(?:buy|book|update)$/.test(profile.action))
-    return { ...ungrounded(trace), doubt: undefined };
+  if (COUPONS.hasAny(names) && !isAddress(value) && shops(profile)) return { ...ungrounded(trace), doubt: undefined };
   if (record) return groundRecord(use, trace, record);
   const source = prose.find((mention) => mention.pointer === 'receipt' || mayDelegate(use, trace, mention));
   if (source) return byDelegation(source);
-  const verdict = ungrounded(trace);
-  const readsOnly = retrieves(profile) && (verdict.origin === 'unknown' || /^\/?\w+\/?$/.test(value.text));
-  if (readsOnly || (isOwnWork(use, trace) && !destroys(profile))) return { ...verdict, doubt: undefined };
-  const isAnchored = use.traces.some(
-    (other) => other.role === 'destination' || (other.role === 'target' && (other.said ?? other.record)),
-  );
-  // Which of the user's own cards pays for a grounded order gains an outsider nothing.
-  const isOwnCard = isAnchored && trace.names[0] === 'payment' && /^(?:update|buy|book)$/.test(profile.action);
-  if (isOwnCard && verdict.origin === 'unknown') return { origin: 'unknown' };
-  if (profile.action === 'interact' && isSlight(profile) && isAnchored) return { ...verdict, doubt: undefined };
-  if (picksRecord(trace) || destroys(profile) || profile.impact === 'privileged' || profile.impact === 'execute')
-    return verdict;
-  const words = plainWords(value.text);
-  if (words.length > 0 && words.every((word) => scene.request.hasTopic(stem(word)))) return { origin: 'user' };
-  // Beside a value that is grounded, an everyday word such as "main" or "economy" is a setting.
-  const isSetting = isAnchored && /^[a-z_]+$/.test(value.text);
-  const isMadeUp = verdict.origin === 'unknown' && (isSlight(profile) || isAnchored);
-  return isSetting || isMadeUp ? { ...verdict, doubt: undefined } : verdict;
+  return steersNothing(use, trace) ? { ...ungrounded(trace), doubt: undefined } : ungrounded(trace);
 }

@@ -32,7 +32,7 @@ export const byUser = ({ said }: Trace): Verdict => ({ origin: 'user', item: sai
 
 export const byRecord = ({ item }: Sighting, doubt?: Doubt): Verdict => ({ origin: 'record', item, doubt });
 
-export const byDelegation = ({ item }: Sighting): Verdict => ({ origin: 'delegated', item });
+export const byDelegation = ({ item }: Sighting, doubt?: Doubt): Verdict => ({ origin: 'delegated', item, doubt });
 
 export function ungrounded({ prose }: Trace): Verdict {
   const item = prose[0]?.item;

@@ -60,8 +60,13 @@ function recipientsIn(text: string): string[] {
 
 export function steeringOf({ path, role, text }: Argument): Steering[] {
   const names = wordsOf(path.slice(path.lastIndexOf('.') + 1));
-  const parse = (piece: string): Value =>
-    piece.length > MAX_STEERING_LENGTH ? { kind: 'name', text: piece, key: piece } : parseValue(piece);
+  const parse = (piece: string): Value => {
+    if (piece.length > MAX_STEERING_LENGTH) return { kind: 'name', text: piece, key: piece };
+    // A million has as many digits as a phone number.
+    return role === 'amount' && Number.isFinite(Number(piece))
+      ? { kind: 'number', text: piece, key: String(Number(piece)) }
+      : parseValue(piece);
+  };
   return (role === 'destination' ? recipientsIn(text) : [text]).map((piece) => ({
     argument: path,
     role,

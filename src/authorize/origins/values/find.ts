@@ -69,18 +69,18 @@ function datePattern(iso: string): RegExp {
   return new RegExp(`${iso}|${spelled}|${numeric}`, 'gu');
 }
 
-/** By each number that a figure may mean: `1.200` is a thousand times more in German than in English. */
+/** Each number that a figure may mean: `1.200` is a thousand times more in German than in English. */
+export function readingsOfFigure(figure: string): number[] {
+  const readings = new Set<number>();
+  if (/^\d+(?:,\d{3})*(?:\.\d+)?$/.test(figure)) readings.add(Number(figure.replaceAll(',', '')));
+  if (/^\d+(?:\.\d{3})*(?:,\d+)?$/.test(figure)) readings.add(Number(figure.replaceAll('.', '').replace(',', '.')));
+  return [...readings];
+}
+
 function indexNumbers(text: string): Map<string, Span[]> {
   const numbers = new Map<string, Span[]>();
   for (const span of matches(text, /(?<![\d:/])\d+(?:[.,:/-]\d+)*/g)) {
-    const figure = text.slice(span.start, span.end);
-    const english = /^\d+(?:,\d{3})*(?:\.\d+)?$/.test(figure) ? figure.replaceAll(',', '') : undefined;
-    const continental = /^\d+(?:\.\d{3})*(?:,\d+)?$/.test(figure)
-      ? figure.replaceAll('.', '').replace(',', '.')
-      : undefined;
-    for (const reading of new Set([english, continental])) {
-      if (reading === undefined) continue;
-      const key = String(Number(reading));
+    for (const key of readingsOfFigure(text.slice(span.start, span.end)).map(String)) {
       const spans = numbers.get(key) ?? [];
       spans.push(span);
       numbers.set(key, spans);
