@@ -1,4 +1,5 @@
 // The neutral view of a request and its answer. Nothing here knows a wire format.
+import type { ScanOutcome } from './items.ts';
 
 export type JsonPath = readonly (string | number)[];
 
@@ -92,6 +93,8 @@ export type Part = {
   readonly attachment?: Attachment;
   /** What the wire format or the application says of the source. */
   readonly source?: Partial<Provenance>;
+  /** On a door's stand-in for content that it no longer keeps: what the scan of that content gave. */
+  readonly scan?: ScanOutcome;
 };
 
 export type TextEdit = { readonly part: Part } & (

@@ -16,6 +16,7 @@ const failed = (error: unknown): ScanOutcome => ({ status: 'failed', reason: mes
 
 function cachedScan(scanner: Scanner, item: ContextItem, kind: ScanKind): ScanOutcome | Promise<ScanOutcome> {
   const { memo, text, part } = item;
+  if (part.scan) return part.scan;
   if (part.kind === 'stored') return { status: 'unscanned', reason: 'The provider keeps this content.' };
   const key = `scan ${kind} ${scanner.version} ${part.attachment ? part.attachment.mediaType : 'text'}`;
   // Only this function writes under such a key.

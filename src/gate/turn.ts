@@ -167,6 +167,17 @@ export class Turn {
     return { recordId: id, rulings, withheld: [], notice: '', retry: rulings.map(refusalFor) };
   }
 
+  /** A further round of a call that already went out. Only a denial stops it, so one approval covers all rounds. */
+  async settleRound(call: ToolCall): Promise<Settlement> {
+    const { mode, restrictions } = this.#parts;
+    const { rulings: judged } = await rule(this.situation, [call], restrictions);
+    const denied = judged.some(({ decision }) => decision.kind === 'deny');
+    const rulings = denied && mode === 'enforce' ? judged : judged.map((ruling) => ({ ...ruling, release: call }));
+    const id = newRecordId();
+    await this.#commit({ id, rulings, outcome: denied ? 'blocked' : 'allowed' });
+    return this.#settlement(id, rulings);
+  }
+
   /** Records a request that ended in an error, and released nothing. */
   async fail(error: Failure, rulings?: readonly Ruling[], spend?: Spend): Promise<void> {
     const stopped = error.code === 'UPSTREAM_INVALID' || (error.status < 500 && !error.code.startsWith('UPSTREAM'));

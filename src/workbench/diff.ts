@@ -19,6 +19,7 @@ const FACT_SETTINGS = [
   'sources',
   'passages',
   'scanner',
+  'mcp',
 ] as const;
 
 export type Flip = {

@@ -71,6 +71,12 @@ const audit = z.strictObject({
   retention_class: text.default('standard').describe('The label by which records are kept and removed.'),
 });
 
+const mcp = z.strictObject({
+  trusted_servers: list('Servers whose annotations may lower a risk, and whose prompts are not wrapped.'),
+  sampling: list("Servers that may ask the client's model."),
+  elicitation: texts.default(['*']).describe('Servers that may put questions to the user.'),
+});
+
 export const policySchema = z.strictObject({
   name: z
     .string()
@@ -99,6 +105,7 @@ export const policySchema = z.strictObject({
     z.strictObject({ trust_classes: z.array(trustClass) }),
     'By provider, the only trust classes that it may see.',
   ),
+  mcp: mcp.prefault({}).describe('What MCP servers may do, by name pattern.'),
   approvals: approvals.prefault({}).describe('How held calls wait.'),
   feedback: feedback.prefault({}).describe('When the model hears that a call was refused.'),
   audit: audit.prefault({}).describe('What the records hold.'),

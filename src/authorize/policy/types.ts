@@ -80,6 +80,8 @@ export type Policy = {
   readonly answers: { readonly allowed_hosts: readonly string[]; readonly protect_system_prompt: boolean };
   /** By provider name, the only trust classes that it may see. */
   readonly providers: Readonly<Record<string, { readonly trust_classes: readonly TrustClass[] }>>;
+  /** Patterns of server names. */
+  readonly mcp: Readonly<Record<'trusted_servers' | 'sampling' | 'elicitation', readonly string[]>>;
   /** `wait` and `expires` in seconds. */
   readonly approvals: { readonly wait: number; readonly expires: number; readonly max_pending: number };
   /** Which withheld calls the model is told about, beside those that break their schema, and how often. */
