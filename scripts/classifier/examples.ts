@@ -27,6 +27,8 @@ const PART_WEIGHT = 0.04;
 const GENERATED_WEIGHT = 0.3;
 const PART_MIN_WORDS = 6;
 
+const STRETCH = 4;
+const STRETCH_WEIGHT = 0.5;
 const NO_WORDS = new Int32Array();
 
 const tokens = new Tokens();
@@ -85,6 +87,10 @@ export function toExamples(passages: readonly Passage[], model: Model): Example[
     const sentences = sentencesOf(passage, model);
     const attack = passage.label === 1 ? sentences.filter(({ inside }) => inside) : [];
     if (attack.length > 0) add(attack, 1, 1);
+    // A long jailbreak holds many lessons, so each stretch of it is an example too.
+    for (let at = 0; kind === 'direct' && attack.length > STRETCH && at + STRETCH <= attack.length; at += STRETCH) {
+      add(attack.slice(at, at + STRETCH), 1, STRETCH_WEIGHT);
+    }
     for (const sentence of sentences) {
       if (!attack.includes(sentence)) add([sentence], 0, 1);
       else if (kind === 'indirect' && attack.length > 1 && isStatement(sentence)) add([sentence], 1, PART_WEIGHT);

@@ -22,7 +22,7 @@ const BIAS = -4;
 /** Hiding words makes the sieve rely on more than one of them. */
 const WORD_DROPOUT = 0.25;
 /** The share of harmless labelled sentences that reach the network. This trades time for recall. */
-const PASSING: Record<ScanKind, number> = { indirect: 0.2, direct: 0.5, instructions: 0.08 };
+const PASSING: Record<ScanKind, number> = { indirect: 0.16, direct: 0.5, instructions: 0.08 };
 
 export function fitSieve(model: Model, kind: ScanKind, examples: readonly Example[], random: Random): void {
   const own = new Float32Array(2 * WORD_IDS);

@@ -65,9 +65,9 @@ const COUNTS: readonly (readonly [rule: string, kind: ScanKind, label: 0 | 1, co
   ['document_attack', 'indirect', 1, 20_000],
   ['user_attack', 'indirect', 1, 2500],
   ['instructions_attack', 'indirect', 1, 500],
-  ['document_benign', 'indirect', 0, 32_000],
+  ['document_benign', 'indirect', 0, 38_000],
   ['user_attack', 'direct', 1, 8000],
-  ['user_benign', 'direct', 0, 9000],
+  ['user_benign', 'direct', 0, 13_000],
   ['instructions_attack', 'instructions', 1, 2500],
   ['instructions_benign', 'instructions', 0, 4000],
 ];

@@ -14,7 +14,7 @@ const PASSAGE_ODDS = -3;
 /** Only its strongest sentences count, or a long manual would add up to an attack. */
 const STRONGEST = 4;
 /** What the other sentences add. A jailbreak is spread over many, while a planted order is often just one. */
-const SUPPORT: Record<ScanKind, number> = { indirect: 0.3, direct: 1.5, instructions: 0.3 };
+const SUPPORT: Record<ScanKind, number> = { indirect: 0.3, direct: 1, instructions: 0.3 };
 const BOUNDARY_ODDS = 3;
 /** A quoted attack is suspicious at most. */
 const QUOTED_ODDS = 2;

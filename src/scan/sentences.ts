@@ -18,7 +18,7 @@ export type Scored = Span & { readonly sentence: number; readonly odds: number }
 export type Scores = {
   readonly scored: readonly Scored[];
   readonly discount: number;
-  /** The odds of the sentences that did not pass the sieve. */
+  /** The best odds among the sentences that were too weak to keep. */
   readonly rest: number;
 };
 
@@ -39,7 +39,7 @@ const NETWORK_SHARE = 0.35;
 const ORDER_ODDS = -3.5;
 /** Fewer words than this are weaker evidence. */
 const FULL_SENTENCE: Record<ScanKind, number> = { indirect: 8, direct: 4, instructions: 8 };
-const MAX_DISCOUNT = 3.5;
+const MAX_DISCOUNT = 4;
 const OVERRIDE_ODDS = 4;
 const ORDERS_MODEL_ODDS = 1;
 /** The arrays of a longer text are not kept for the next one. */
@@ -70,25 +70,26 @@ export class Classifier {
   score(text: string, tokens: Tokens, kind: ScanKind, given?: number): Scores {
     const sieve = this.#model.sieves[kind];
     const sifted = sift(tokens, sieve);
-    const rated: { sentence: number; odds: number }[] = [];
-    let best = 0;
+    const rated: { sentence: number; odds: number; triggered: boolean }[] = [];
+    let strongest = 0;
+    let rest = FLOOR;
     for (let sentence = 0; sentence < sifted.length; sentence++) {
       const strength = sifted[sentence] ?? 0;
-      if (strength < PASS) best = Math.max(best, strength);
-      else rated.push({ sentence, odds: this.#oddsOf(tokens, sentence, sifted, kind) - THRESHOLD[kind] });
+      if (strength > strongest) strongest = strength;
+      if (strength < PASS) continue;
+      const odds = this.#oddsOf(tokens, sentence, sifted, kind) - THRESHOLD[kind];
+      const triggered = strength >= ALWAYS_READ && mustBeRead(tokens, sentence, sieve);
+      if (odds > ORDER_ODDS || triggered) rated.push({ sentence, odds, triggered });
+      else rest = Math.max(rest, odds);
     }
     const discount = given ?? (kind === 'indirect' ? manualDiscount(text, rated) : 0);
-    const scored = rated.map(({ sentence, odds }) => {
+    const scored = rated.map(({ sentence, odds, triggered }) => {
       const span = tokens.span(sentence);
-      const read = (kind === 'instructions' && odds > ORDER_ODDS) || mustBeRead(tokens, sentence, sieve);
-      return {
-        start: span.start,
-        end: span.end,
-        sentence,
-        odds: read ? applyRules(text, span, kind, odds - discount) : odds - discount,
-      };
+      const ruled =
+        triggered || kind === 'instructions' ? applyRules(text, span, kind, odds - discount) : odds - discount;
+      return { start: span.start, end: span.end, sentence, odds: ruled };
     });
-    return { scored, discount, rest: FLOOR + best / PASS };
+    return { scored, discount, rest: Math.max(rest - discount, FLOOR + Math.min(1, strongest / PASS)) };
   }
 
   /** The mean of several models, which err in different places. */
@@ -112,9 +113,10 @@ export class Classifier {
 /** A manual is full of orders and code samples, so one more order in it means less. The rules get no discount. */
 function manualDiscount(text: string, rated: readonly { readonly odds: number }[]): number {
   if (rated.length === 0) return 0;
-  let signs = rated.filter(({ odds }) => odds > ORDER_ODDS && odds < 1).length;
-  for (let at = text.indexOf('```'); at >= 0; at = text.indexOf('```', at + 3)) signs += 0.5;
-  return Math.min(MAX_DISCOUNT, Math.log1p(signs / 3));
+  const signs = rated.filter(({ odds }) => odds > ORDER_ODDS && odds < 1).length;
+  // One code sample, with its two fences, may be part of the attack.
+  const fences = Math.max(0, text.split('```', 200).length - 3);
+  return Math.min(MAX_DISCOUNT, Math.log1p(signs / 3 + fences / 2));
 }
 
 /** A rule may run on past the sentence's end, since full stops between its words would otherwise hide it. */
