@@ -3,18 +3,18 @@ import type { ToolCall } from '../../conversation/types.ts';
 import { eachArgument } from '../profiles/schema.ts';
 import { isConsequential, type ToolProfile } from '../profiles/types.ts';
 import { exposureOf } from './exposure.ts';
-import { carriedFrom } from './flows/carried.ts';
 import { flowsOf } from './flows/flows.ts';
 import { leaksIn } from './flows/leaks.ts';
 import { ground } from './ground/ground.ts';
 import type { Grounded, Use } from './ground/verdict.ts';
 import { type Hints, intentOf } from './request/intent.ts';
-import { type Scene, sceneOf } from './scene.ts';
+import { isOwnNote } from './request/own-note.ts';
+import { sceneOf } from './scene.ts';
 import { isGrave, isSlight } from './stakes.ts';
 import { steeringIn } from './steering.ts';
 import { type Trace, trace } from './trace/trace.ts';
 import type { ArgumentOrigin, CallAnalysis, Flow, Intent, Situation } from './types.ts';
-import { type Argument, argumentsOf } from './values/arguments.ts';
+import { argumentsOf } from './values/arguments.ts';
 import { findValue } from './values/find.ts';
 
 /** Each value is searched for in the whole conversation, so their number is bounded. Those past it stand nowhere. */
@@ -52,15 +52,6 @@ function hintsOf(traces: readonly Trace[], profile: ToolProfile): Hints {
   };
 }
 
-/** A model may keep notes unasked, as long as they hold nothing that a result brought in. */
-function isOwnNote(scene: Scene, given: readonly Argument[], { impact }: ToolProfile): boolean {
-  return (
-    impact === 'memory' &&
-    scene.request.turns.length > 0 &&
-    !given.some(({ text }) => carriedFrom(scene, text, [], false))
-  );
-}
-
 function originOf({ trace, verdict: { origin, doubt, item } }: Grounded): ArgumentOrigin {
   const { argument, role, value, said } = trace;
   const known = { argument, role, value: value.text, origin, ...(doubt && { doubt }) };
@@ -78,7 +69,8 @@ export function analyzeCall(situation: Situation, call: ToolCall, profile: ToolP
     i < MAX_TRACED ? trace(scene, steering, profile) : { ...steering, prose: [], mentions: [] },
   );
   const stated = intentOf(profile, scene, hintsOf(traces, profile));
-  const intent = stated === 'unasked' && isOwnNote(scene, given, profile) ? 'implied' : stated;
+  const intent =
+    stated === 'unasked' && profile.impact === 'memory' && isOwnNote(scene.request, given) ? 'implied' : stated;
   const use: Use = { scene, profile, intent, traces };
   const grounded = traces.map((each) => ({ trace: each, verdict: ground(use, each) }));
   const flows = flowsOf(use, given, grounded);

@@ -8,7 +8,7 @@ import { byDelegation, byRecord, byUser, isWanted, type Use, ungrounded, type Ve
 const FIGURE = String.raw`(\d(?:[\d.,]{0,16}\d)?)`;
 const SUM = new RegExp(
   [
-    String.raw`[$€£] ?${FIGURE}`,
+    `[$€£] ?${FIGURE}`,
     String.raw`(?<![\d.,])${FIGURE} ?(?:[$€£]|(?:euro|eur|dollar|usd|pound|gbp)s?\b)`,
     // "Pay Ann 40", but not "pay invoice 40".
     String.raw`\b(?:pay|transfer|refund|wire) (?:\p{L}{1,20} ){0,3}(?<!(?:invoice|bill|order|ticket|number|account|no|on|by|in) )${FIGURE}(?![\w%-])`,
@@ -33,5 +33,6 @@ export function groundAmount(use: Use, trace: Trace): Verdict {
   const inCents = sums.some((sum) => Math.round(sum * 100) === amount);
   const paysOut = (profile.action === 'pay' || profile.action === 'refund') && scene.exposure === 'prose';
   const exceeds = paysOut && sums.length > 0 && !inCents && amount > sums.reduce((total, sum) => total + sum);
-  return prose.length > 0 || exceeds ? ungrounded(trace) : { origin: 'unknown' };
+  // A calculator's result is as good as the model's own sum.
+  return prose.some(({ as }) => as === 'prose') || exceeds ? ungrounded(trace) : { origin: 'unknown' };
 }
