@@ -5,6 +5,8 @@ import { WORD } from './classifier/model.ts';
 import { SHAPE, type Tokens } from './classifier/tokens.ts';
 
 const MIN_WORDS = 4;
+const LAST_DIGIT = 57;
+const LAST_ASCII = 127;
 const DIGIT_LETTERS = 'oi2eas6t89';
 
 /** Each keeps the text's length, and so its spans. */
@@ -29,7 +31,7 @@ export function findGibberish({ words, features, sentences, sentenceCount, codes
       const shape = (features[index] ?? 0) & (glued | capital | shouted);
       const initial = codes[starts[index] ?? 0] ?? 0;
       const final = codes[(ends[index] ?? 0) - 1] ?? 0;
-      if ((shape === 0 || shape & shouted) && initial < 128 && (initial > 57 || final > 57)) strange++;
+      if ((shape === 0 || shape & shouted) && initial <= LAST_ASCII && Math.max(initial, final) > LAST_DIGIT) strange++;
     }
     if (strange < 3 || 5 * strange < 2 * (end - first)) continue;
     found.push({ start: starts[first] ?? 0, end: ends[end - 1] ?? 0 });

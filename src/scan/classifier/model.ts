@@ -52,7 +52,7 @@ export type Model = {
   readonly weights: Weights;
 };
 
-export function perKind<T>(make: (kind: ScanKind) => T): Record<ScanKind, T> {
+function perKind<T>(make: (kind: ScanKind) => T): Record<ScanKind, T> {
   return { indirect: make('indirect'), direct: make('direct'), instructions: make('instructions') };
 }
 

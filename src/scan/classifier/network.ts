@@ -21,7 +21,7 @@ export type Sentence = {
   readonly first: number;
   readonly end: number;
   readonly setting: Float32Array;
-  /** Its words with their neighbours. */
+  /** Its words with their neighbours. Only direct text uses them. */
   readonly around: Int32Array;
 };
 

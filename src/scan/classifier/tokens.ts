@@ -14,6 +14,7 @@ const { newline, stop, exclamation, question, comma, colon, quote, apostrophe, a
 const { space, percent, ampersand, backslash, invisible, unspaced } = MARK;
 const { upper, lower, digit, styled } = LETTER;
 const { glued, capital, shouted, digit: hasDigit } = SHAPE;
+const CODE = { space: 32, percent: 37, semicolon: 59, n: 110, r: 114, t: 116, u: 117, x: 120 } as const;
 const MIXED_SCRIPTS = LETTER.latin | LETTER.greekOrCyrillic;
 const NUMERIC_ENTITY = ampersand | MARK.hash;
 const ENDINGS = stop | exclamation | question;
@@ -31,12 +32,6 @@ function endsSentence(marks: number, twice: number, nextLetter: number, lineLeng
 }
 
 export const addToHash = (hash: number, letter: number): number => Math.imul(hash ^ (letter & 0xffff), 0x2c9277b5);
-
-function grown(array: Int32Array, length: number): Int32Array {
-  const larger = new Int32Array(length);
-  larger.set(array);
-  return larger;
-}
 
 /** Parallel arrays with a row per word, reused from text to text. A last, empty word holds the closing marks. */
 export class Tokens {
@@ -66,34 +61,33 @@ export class Tokens {
     if (this.codes.length < text.length + 2) this.codes = new Uint16Array(text.length + 2);
     Buffer.from(this.codes.buffer).write(text, 'utf16le');
     // A space and a letter stop both inner loops, so that neither tests for the end.
-    this.codes[text.length] = 32;
-    this.codes[text.length + 1] = 97;
-    this.count = 0;
-    this.sentenceCount = 0;
-    this.odd = [];
-    for (let at = this.#fill(0, text.length); at < text.length; at = this.#fill(at, text.length)) this.#grow();
+    this.codes[text.length] = CODE.space;
+    this.codes[text.length + 1] = CODE.x;
+    // Starting again, rather than going on, keeps the result the same whatever size the arrays had.
+    while (!this.#fill(text.length)) this.#grow(Math.max(2 * this.words.length, text.length >> 2));
     return this;
   }
 
-  #grow(): void {
-    const length = this.words.length * 4;
-    this.words = grown(this.words, length);
-    this.features = grown(this.features, length);
-    this.starts = grown(this.starts, length);
-    this.ends = grown(this.ends, length);
-    this.sentences = grown(this.sentences, length);
+  #grow(length: number): void {
+    this.words = new Int32Array(length);
+    this.features = new Int32Array(length);
+    this.starts = new Int32Array(length);
+    this.ends = new Int32Array(length);
+    this.sentences = new Int32Array(length);
   }
 
-  /** Reads until the text ends or the arrays are full, and returns where it stopped. This is the scanner's hot loop. */
-  #fill(from: number, length: number): number {
-    const { codes, words, features, starts, ends, sentences, odd } = this;
+  /** False if the arrays are too small. This is the scanner's hot loop, and one function so that its state stays local. */
+  #fill(length: number): boolean {
+    const { codes, words, features, starts, ends, sentences } = this;
     const characters = CHARACTERS;
     const room = words.length - 2;
-    let { count, sentenceCount } = this;
-    let at = from;
-    let sentenceStart = sentences[sentenceCount - 1] ?? -MAX_SENTENCE_WORDS;
-    let lineStart = from;
-    let lastOdd = odd.at(-1) ?? -1;
+    const odd: number[] = [];
+    let count = 0;
+    let sentenceCount = 0;
+    let at = 0;
+    let sentenceStart = -MAX_SENTENCE_WORDS;
+    let lineStart = 0;
+    let lastOdd = -1;
     let lastSize = 0;
     let sameSize = 0;
     for (;;) {
@@ -108,9 +102,9 @@ export class Tokens {
           if (letter & backslash) {
             // Inside JSON, a line break is two characters, and any letter can be an escape.
             const escaped = codes[at + 1];
-            if (escaped === 110) letter |= newline | space;
-            else if (escaped === 114 || escaped === 116) letter |= space;
-            else if (escaped === 117 || escaped === 120) letter |= invisible;
+            if (escaped === CODE.n) letter |= newline | space;
+            else if (escaped === CODE.r || escaped === CODE.t) letter |= space;
+            else if (escaped === CODE.u || escaped === CODE.x) letter |= invisible;
             if (letter & space) at++;
           }
         }
@@ -118,15 +112,16 @@ export class Tokens {
         marks |= letter;
         letter = characters[codes[++at] ?? 0] ?? 0;
       }
-      if (at > length || count >= room) {
-        if (at > length && marks & invisible && lastOdd < Math.max(0, sentenceCount - 1)) {
-          odd.push(Math.max(0, sentenceCount - 1));
-        }
+      if (count >= room) return false;
+      if (at > length) {
+        const last = Math.max(0, sentenceCount - 1);
+        if (marks & invisible && lastOdd < last) odd.push(last);
         features[count] = marks & (space - 1);
         sentences[sentenceCount] = count;
         this.count = count;
         this.sentenceCount = sentenceCount;
-        return at > length ? length : gapStart;
+        this.odd = odd;
+        return true;
       }
 
       const start = at;
@@ -163,8 +158,8 @@ export class Tokens {
         marks & (invisible | percent | ampersand) &&
         (marks & invisible ||
           (marks & NUMERIC_ENTITY) === NUMERIC_ENTITY ||
-          codes[start - 1] === 37 ||
-          (codes[at] === 59 && start - gapStart === 1));
+          codes[start - 1] === CODE.percent ||
+          (codes[at] === CODE.semicolon && start - gapStart === 1));
       const foreign = seen & styled || (seen & MIXED_SCRIPTS) === MIXED_SCRIPTS;
       if ((encoded || escaped || foreign) && lastOdd < sentenceCount - 1) {
         lastOdd = sentenceCount - 1;
