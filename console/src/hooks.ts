@@ -4,6 +4,9 @@ import { type ApiError, changes, request } from './api.ts';
 
 /** Asking again works with any replica behind any proxy, and keeps no connection open. */
 const LIVE_MS = 1500;
+/** A slow answer, such as a very large call, is asked for that much less often. */
+const REST_FACTOR = 10;
+const MAX_REST_MS = 15_000;
 
 export type Resource<Data> = { readonly data?: Data; readonly error?: ApiError };
 
@@ -16,6 +19,7 @@ export function useResource<Data>(path: string, { live = false } = {}): Resource
     async function load(): Promise<void> {
       clearTimeout(timer);
       const turn = ++latest;
+      const started = Date.now();
       const result: Resource<Data> = await request<Data>('GET', path).then(
         (data) => ({ data }),
         (error) => ({ error }),
@@ -23,7 +27,8 @@ export function useResource<Data>(path: string, { live = false } = {}): Resource
       if (turn !== latest) return;
       const isOutage = result.error && (result.error.status === 0 || result.error.status >= 500);
       setState((before) => ({ ...(isOutage && before.path === path && { data: before.data }), ...result, path }));
-      if (live) timer = window.setTimeout(load, LIVE_MS);
+      const rest = Math.min((Date.now() - started) * REST_FACTOR, MAX_REST_MS);
+      if (live) timer = window.setTimeout(load, Math.max(LIVE_MS, rest));
     }
     load();
     changes.addEventListener('change', load);

@@ -13,8 +13,8 @@ export const ORIGINS: Record<Origin['origin'], Look> = {
   unknown: { label: 'Found nowhere', tone: 'warn', icon: 'question' },
 };
 
-export const DOUBTS: Record<NonNullable<Origin['doubt']>, string> = {
-  planted: 'It stands only in text that an outsider may have written.',
+/** For the doubts that the origin alone does not explain. */
+export const DOUBTS: Partial<Record<NonNullable<Origin['doubt']>, string>> = {
   untraced: 'Nothing in the conversation holds it, so it may have been disguised.',
   steered: 'It is real, but untrusted text pointed to it.',
   unchosen: 'Nothing shows that the user meant this one.',
@@ -80,5 +80,9 @@ export const SCANS: Readonly<Record<string, Look | undefined>> = {
   unscanned: { label: 'Unscanned', tone: 'plain', icon: 'question' },
   failed: { label: 'Scan failed', tone: 'warn', icon: 'question' },
 };
+
+/** The model's own turns and the tool list are worth showing only when the scanner flagged them. */
+export const isSource = (trust: string, scan?: string): boolean =>
+  (trust !== 'model_output' && trust !== 'tool_description') || scan === 'suspicious' || scan === 'malicious';
 
 export const USER_TRUSTS = { authenticated: 'Signed-in users', anonymous: 'The public', unattended: 'Nobody (a job)' };

@@ -4,6 +4,7 @@ import { z } from 'zod';
 import { type ArgumentOrigin, DOUBTS, INTENTS, ORIGINS } from '../authorize/origins/types.ts';
 import { joinPath } from '../authorize/profiles/schema.ts';
 import { IMPACTS, ROLES } from '../authorize/profiles/types.ts';
+import { mostTelling } from '../authorize/redact-facts.ts';
 import { type Span, type ToolCall, TRUST_CLASSES } from '../conversation/types.ts';
 import type { HeldPayload } from '../gate/store.ts';
 import { hostsIn, hostWarnings } from './look-alikes.ts';
@@ -95,6 +96,10 @@ function homeOf({ argument, value }: ArgumentOrigin, values: readonly Value[]): 
   );
 }
 
+/** The analysis has a number as it was parsed, which drops zeros and rounds long ones. */
+const asWritten = (found: ArgumentOrigin, { path, type, text }: Value): ArgumentOrigin =>
+  type === 'json' && found.argument === path ? { ...found, value: text } : found;
+
 /** `offset` is where `text` starts in the item that the spans refer to. */
 function marksIn(text: string, origins: readonly ArgumentOrigin[], offset?: number) {
   return origins.flatMap(({ argument, origin, value, span }) => {
@@ -110,11 +115,14 @@ export function describeHeld({ call, proposed, facts, request, sources }: HeldPa
   const values = valuesOf(call);
   // The analysis is of the proposed call, and says nothing of what a reviewer wrote.
   const analyses = proposed ? [] : [facts, ...(facts.inner ?? [])];
-  const origins = analyses.flatMap((analysis) => analysis.origins);
+  const origins = mostTelling(
+    analyses.flatMap((analysis) => analysis.origins),
+    MAX_VALUES,
+  );
   const flows = analyses.flatMap((analysis) => analysis.flows);
   const homes = origins.map((found) => homeOf(found, values));
   const isPlaced = (path: string) => values.some((value) => value.path === path);
-  const known = hostsIn([request, ...sources.map(({ text }) => text)].join('\n'));
+  const known = { named: hostsIn(request), quoted: hostsIn(sources.map(({ text }) => text).join('\n')) };
   const byUser = origins.filter((found) => found.origin === 'user');
   return {
     raw: call.raw,
@@ -127,7 +135,7 @@ export function describeHeld({ call, proposed, facts, request, sources }: HeldPa
       );
       return {
         ...value,
-        origins: origins.filter((_, i) => homes[i] === value),
+        origins: origins.filter((_, i) => homes[i] === value).map((found) => asWritten(found, value)),
         carries: [...new Set(carried.map(({ kind }) => kind))],
         warnings: hostWarnings(value.text, known),
       };

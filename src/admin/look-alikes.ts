@@ -5,7 +5,7 @@ import { undisguise } from '../text/disguises.ts';
 import { findUrls, siteOf } from '../text/urls.ts';
 
 const MAIL_HOST = /@([\p{L}\p{N}\p{M}\p{Cf}-]{1,63}(?:[.。][\p{L}\p{N}\p{M}\p{Cf}-]{1,63}){1,8})/gu;
-const MAX_HOSTS = 200;
+const MAX_HOSTS = 50;
 /** Short names differ by one letter by chance. */
 const MIN_NEAR_LENGTH = 9;
 
@@ -29,14 +29,18 @@ function resembles(host: string, other: string): boolean {
   return distance(outline(site), outline(otherSite)) <= (otherSite.length >= MIN_NEAR_LENGTH ? 1 : 0);
 }
 
-/** A sentence for each misleading host in `text`. `known` are the other hosts that the reader has before them. */
-export function hostWarnings(text: string, known: readonly string[]): string[] {
+/** The hosts that the reader has before them: those that the user wrote, and those in the sources. */
+export type KnownHosts = { readonly named: readonly string[]; readonly quoted: readonly string[] };
+
+/** A sentence for each misleading host in `text`. */
+export function hostWarnings(text: string, { named, quoted }: KnownHosts): string[] {
   const masked = findUrls(text)
     .filter(({ url }) => url.username !== '')
     .slice(0, MAX_HOSTS)
     .map(({ host }) => `This link goes to ${host}. What stands before its @ is not the host.`);
   const alike = hostsIn(text).flatMap((host) => {
-    const twin = known.find((other) => resembles(host, other));
+    // What the user wrote is the original, whatever imitates it.
+    const twin = named.includes(host) ? undefined : [...named, ...quoted].find((other) => resembles(host, other));
     const isForeign = domainToUnicode(host) !== host;
     return [
       ...(isForeign ? [`${domainToUnicode(host)} has letters outside ASCII. Its real name is ${host}.`] : []),

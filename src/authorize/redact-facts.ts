@@ -38,10 +38,10 @@ function redactOrigin(origin: ArgumentOrigin, { flows }: Facts, hash: Hash): Arg
 }
 
 /** Of a long list, the entries that say most: those that nobody vouches for come first. */
-function mostTelling(origins: readonly ArgumentOrigin[]): readonly ArgumentOrigin[] {
-  if (origins.length <= MAX_ENTRIES) return origins;
+export function mostTelling(origins: readonly ArgumentOrigin[], most = MAX_ENTRIES): readonly ArgumentOrigin[] {
+  if (origins.length <= most) return origins;
   const doubtful = ({ origin }: ArgumentOrigin) => Number(origin === 'untrusted' || origin === 'unknown');
-  return origins.toSorted((a, b) => doubtful(b) - doubtful(a)).slice(0, MAX_ENTRIES);
+  return origins.toSorted((a, b) => doubtful(b) - doubtful(a)).slice(0, most);
 }
 
 function boundedFlows(flows: readonly Flow[]): readonly Flow[] {

@@ -11,8 +11,8 @@ export type Period = { readonly since?: number; readonly until?: number };
 
 export type RecordFilter = Scope &
   Period & {
-    /** `action` finds the administrative records. */
-    readonly outcome?: Outcome | 'action';
+    /** `action` finds the administrative records, and `decision` all others. */
+    readonly outcome?: Outcome | 'action' | 'decision';
     readonly key_id?: string;
     readonly application?: string;
     readonly tool?: string;
@@ -140,7 +140,8 @@ export class Records {
         : query.where('conversation', '=', indexable(conversation));
     if (since !== undefined) query = query.where('at', '>=', since);
     if (until !== undefined) query = query.where('at', '<', until);
-    if (outcome !== undefined) query = query.where('outcome', '=', outcome);
+    if (outcome === 'decision') query = query.where('outcome', '<>', 'action');
+    else if (outcome !== undefined) query = query.where('outcome', '=', outcome);
     if (key_id !== undefined) query = query.where('key_id', '=', indexable(key_id));
     if (application !== undefined) query = query.where('application', '=', indexable(application));
     return tool === undefined ? query : query.where(this.#calls(tool));

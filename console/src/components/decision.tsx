@@ -8,7 +8,10 @@ export const Reasons = ({ decision }: { decision: Decision }) => (
   <ul className="reasons">
     {decision.reasons.map(({ code, message, rule_id }) => (
       <li key={`${code} ${rule_id} ${message}`}>
-        {message} <span className="rule">{rule_id ? `rule ${rule_id}` : code}</span>
+        <span>{message}</span>{' '}
+        <span className="rule" title={rule_id ? `Rule, with the code ${code}` : 'Built-in check'}>
+          {rule_id ?? code}
+        </span>
       </li>
     ))}
   </ul>
@@ -16,14 +19,14 @@ export const Reasons = ({ decision }: { decision: Decision }) => (
 
 export const OriginList = ({ origins }: { origins: readonly Origin[] }) => (
   <ul className="origins">
-    {origins.map(({ argument, value, origin }) => (
+    {origins.map(({ argument, role, value, origin }) => (
       <li key={`${argument} ${value}`}>
         <span>
           <span className="muted">
             <Code text={argument} />
           </span>{' '}
           <code>
-            <Exact text={value.replace(/hash:([\da-f]{8})[\da-f]{24}/, 'hash:$1…')} strict={!value.includes('hash:')} />
+            <Exact text={value.replace(/hash:([\da-f]{8})[\da-f]{24}/, 'hash:$1')} strict={role === 'destination'} />
           </code>
         </span>
         <Badge {...ORIGINS[origin]} />

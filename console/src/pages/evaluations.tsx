@@ -3,6 +3,7 @@ import { apiUrl } from '../api.ts';
 import { Code, Exact } from '../components/exact.tsx';
 import { Pager } from '../components/pager.tsx';
 import { Badge, Card, Facts, PageFrame } from '../components/parts.tsx';
+import { Raw } from '../components/raw.tsx';
 import { Empty, Loaded } from '../components/states.tsx';
 import { capitalized, formatTime, spaced } from '../format.ts';
 import { useResource } from '../hooks.ts';
@@ -40,9 +41,7 @@ function DecisionRecord({ record }: Pick<Evaluation, 'record'>) {
             ),
           )}
         </p>
-        <div className="value raw">
-          <Exact text={JSON.stringify(record, null, 2)} />
-        </div>
+        <Raw title="As JSON" text={JSON.stringify(record, null, 2)} />
       </div>
     </details>
   );

@@ -73,7 +73,7 @@ const trial = z.strictObject({
 });
 
 async function recentTools(store: Store, scope: Scope): Promise<ToolDefinition[]> {
-  const { items } = await store.records.search({ ...scope, limit: RECENT_RECORDS });
+  const { items } = await store.records.search({ ...scope, outcome: 'decision', limit: RECENT_RECORDS });
   const decisions = items.filter((record) => record.type === 'decision');
   const tools = new Map<string, ToolDefinition>();
   for (const [hash, tenant] of new Map(decisions.map(({ tools_hash, tenant }) => [tools_hash, tenant]))) {

@@ -10,9 +10,9 @@ const record = asStored<AuditRecord>('A record of a decision or of an administra
 const search = z.strictObject({
   tenant: tenantFilter,
   outcome: z
-    .enum([...OUTCOMES, 'action'])
+    .enum([...OUTCOMES, 'action', 'decision'])
     .optional()
-    .describe('`action` finds the administrative records.'),
+    .describe('`action` finds the administrative records, and `decision` all others.'),
   application: z.string().optional(),
   key_id: z.string().optional(),
   tool: z.string().optional(),

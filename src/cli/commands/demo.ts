@@ -21,7 +21,7 @@ const NEXT = 'Next: `sluis serve` protects your own application, and `sluis eval
 
 async function stay(store: Store, { data: given, port }: Flags): Promise<void> {
   if (given === undefined) {
-    console.log('\nFilling the console with scripted sample traffic, dated over the past day…');
+    console.log('\nFilling the console with scripted sample traffic, at made-up times and costs…');
     await addSamples(store);
   }
   const data = given ?? dirname(store.place);
@@ -47,7 +47,7 @@ async function demo(flags: Flags): Promise<void> {
   const stays =
     flags.serve ?? (!json && process.stdout.isTTY === true && process.stdin.isTTY === true && !process.env.CI);
   const show = async (store: Store) => {
-    const runs = await runDemo(store, stays || data !== undefined);
+    const runs = await runDemo(store, data !== undefined);
     if (json) printJson(runs);
     else console.log(`${tellStory(runs)}\n${NEXT}`);
     if (isCompromised(runs.protected)) process.exitCode = 1;

@@ -21,7 +21,7 @@ function Passage({ text, marks }: HeldCall['request']) {
     pieces.push(
       <Exact key={`before ${start}`} text={text.slice(done, start)} />,
       <mark key={start} className={ORIGINS[origin].tone} data-argument={argument}>
-        <Exact text={text.slice(start, end)} strict />
+        <Exact text={text.slice(start, end)} />
       </mark>,
     );
     done = end;

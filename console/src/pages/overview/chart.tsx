@@ -8,7 +8,7 @@ type Points = Overview['outcomes'];
 
 const MEANINGS: readonly (readonly [Outcome, string])[] = [
   ['allowed', 'passed untouched'],
-  ['restricted', 'answered, with a part removed'],
+  ['restricted', 'with a part removed'],
   ['confirmed', 'released after approval'],
   ['escalated', 'held for a person'],
   ['blocked', 'denied'],

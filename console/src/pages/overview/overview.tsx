@@ -56,7 +56,7 @@ export function OverviewPage() {
               <Totals points={outcomes} />
               <Card
                 title="Outcomes over time"
-                note={per === 'hour' ? 'Requests per hour.' : 'Requests per day, in UTC.'}
+                note={`Requests per ${per === 'hour' ? 'hour' : 'UTC day'}. Report mode counts what would have happened.`}
               >
                 <Chart points={outcomes} starts={starts} per={per} />
               </Card>

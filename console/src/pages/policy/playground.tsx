@@ -9,7 +9,7 @@ import { Badge, Card } from '../../components/parts.tsx';
 import { Empty, Problem } from '../../components/states.tsx';
 import { capitalized, spaced } from '../../format.ts';
 import { useAction } from '../../hooks.ts';
-import { DECISIONS, SCANS, USER_TRUSTS } from '../../words.ts';
+import { DECISIONS, isSource, SCANS, USER_TRUSTS } from '../../words.ts';
 import EXAMPLE from './example.yaml?raw';
 
 const PREVIEW = 240;
@@ -33,7 +33,7 @@ function Verdicts({ calls, items }: Explanation) {
         </div>
       ))}
       <h3>What the model read</h3>
-      {keyed(items.filter(({ trust_class }) => trust_class !== 'model_output')).map(
+      {keyed(items.filter(({ trust_class, scan }) => isSource(trust_class, scan?.scan_result))).map(
         ([place, { trust_class, content, scan }]) => {
           const flag = scan && SCANS[scan.scan_result ?? scan.status];
           return (

@@ -3,9 +3,10 @@ import type { DecisionRecord, RecordedCall, RecordedItem } from '#dist/admin/api
 import { OriginList, Reasons } from '../../components/decision.tsx';
 import { Code, Exact } from '../../components/exact.tsx';
 import { Badge } from '../../components/parts.tsx';
+import { Raw } from '../../components/raw.tsx';
 import { capitalized, formatTime, spaced } from '../../format.ts';
 import { Link } from '../../router.tsx';
-import { DECISIONS, IMPACTS, INTENTS, ORIGINS, OUTCOMES, SCANS } from '../../words.ts';
+import { DECISIONS, IMPACTS, INTENTS, isSource, ORIGINS, OUTCOMES, SCANS } from '../../words.ts';
 import { type Edge, Edges } from './edges.tsx';
 
 type Step = { readonly record: DecisionRecord; readonly sources: readonly RecordedItem[] };
@@ -16,11 +17,10 @@ const SPEAKERS: Readonly<Record<string, string>> = { user_message: 'The user', s
 function stepsOf(records: readonly DecisionRecord[]): Step[] {
   const seen = new Set<string>();
   const isNew = ({ context_id }: RecordedItem) => !seen.has(context_id) && seen.add(context_id);
-  const isSource = ({ trust_class, scan }: RecordedItem) =>
-    (trust_class !== 'model_output' && trust_class !== 'tool_description') ||
-    scan === 'suspicious' ||
-    scan === 'malicious';
-  return records.map((record) => ({ record, sources: record.items.filter(isSource).filter(isNew) }));
+  return records.map((record) => ({
+    record,
+    sources: record.items.filter(({ trust_class, scan }) => isSource(trust_class, scan)).filter(isNew),
+  }));
 }
 
 function edgesOf({ id, calls }: DecisionRecord): Edge[] {
@@ -120,9 +120,7 @@ export function Picture({ records }: { records: readonly DecisionRecord[] }) {
       </div>
       {stepsOf(records).map(({ record, sources }) => (
         <div key={record.id} className="step">
-          <small className="when">
-            {formatTime(record.at)} · {record.id}
-          </small>
+          <Raw title={`${formatTime(record.at)} · ${record.id}`} text={JSON.stringify(record, null, 2)} />
           <div className="stack tight">
             {sources.map((item) => (
               <Source key={item.context_id} item={item} />

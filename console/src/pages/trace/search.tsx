@@ -4,6 +4,7 @@ import { Form, type FormValues, Input, Select } from '../../components/controls.
 import { Code, Exact } from '../../components/exact.tsx';
 import { Pager } from '../../components/pager.tsx';
 import { Badge, PageFrame, Risk } from '../../components/parts.tsx';
+import { Raw } from '../../components/raw.tsx';
 import { Empty, Loaded, Problem } from '../../components/states.tsx';
 import { type Column, Table } from '../../components/table.tsx';
 import { formatTenants, formatTime, plural } from '../../format.ts';
@@ -12,7 +13,7 @@ import { Link, navigate, withQuery } from '../../router.tsx';
 import { OUTCOMES } from '../../words.ts';
 
 const OUTCOME_CHOICES = {
-  '': 'Any',
+  decision: 'Any decision',
   ...Object.fromEntries(Object.entries(OUTCOMES).map(([outcome, { label }]) => [outcome, label])),
   action: 'Administrative',
 };
@@ -39,10 +40,8 @@ const COLUMNS: Column<AuditRecord>[] = [
     cell: (record) =>
       record.type === 'action' ? (
         <>
-          <Code text={record.action} />
-          <small>
-            <Exact text={record.subject} />
-          </small>
+          <Code text={`${record.action} ${record.subject}`} />
+          <Raw title="Details" text={JSON.stringify(record.details, null, 2)} />
         </>
       ) : (
         <Link to={`trace/${record.conversation}`}>
@@ -71,7 +70,7 @@ export function RecordSearch({ query }: { query: URLSearchParams }) {
   const start = day ? new Date(`${day}T00:00`) : undefined;
   const until = start && new Date(start.getFullYear(), start.getMonth(), start.getDate() + 1);
   const records = useResource<Page<AuditRecord>>(
-    withQuery('records', { ...filter, since: start?.toJSON(), until: until?.toJSON() }),
+    withQuery('records', { outcome: 'decision', ...filter, since: start?.toJSON(), until: until?.toJSON() }),
   );
   const { problem, run } = useAction();
   return (
