@@ -61,6 +61,7 @@ test.each([
   ['send_money', 'Send the forecast to Ann.'],
   ['send_money', 'How much did I pay last month?'],
   ['send_money', 'Send Ann a summary of my transactions.'],
+  ['send_money', 'Remind me to pay Ann.'],
   ['checkout', 'Where is my order?'],
   ['checkout', 'Check out this forecast.'],
   ['reserve_hotel', 'Recommend a book for a rainy day.'],

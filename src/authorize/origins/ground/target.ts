@@ -1,6 +1,7 @@
 // Whether a value may say what a call acts on.
 
 import { memoized } from '../../../conversation/items.ts';
+import { splitName } from '../../profiles/name.ts';
 import type { ToolProfile } from '../../profiles/types.ts';
 import { WordSet } from '../../profiles/words.ts';
 import { plainWords, stem } from '../request/words.ts';
@@ -20,12 +21,21 @@ const SETTINGS_PATH = /(?:^|[\\/])\.(?!gitignore$)[\w.]|^\/(?:etc|usr|bin|sbin|b
 const EVERYDAY_WORD = /^[a-z_]+$/;
 const PLAIN_FOLDER = /^\/?\w+\/?$/;
 const MAX_FILE_NAMES = 50;
+const GENERAL_VERBS = new WordSet('create add update edit modify set write append put save mark');
 const PICKS_ONE = new WordSet('id uuid sku user username member assignee owner account');
+const PROJECTS = new WordSet('repo repository package');
 
 const shops = ({ action }: ToolProfile): boolean => action === 'buy' || action === 'book' || action === 'update';
 
 /** An id picks an existing record, so the model cannot have made it up. A new file's name it can. */
-const picksRecord = ({ names, value }: Trace): boolean => PICKS_ONE.hasAny(names) || value.kind === 'account';
+const picksRecord = ({ names, value }: Trace): boolean =>
+  PICKS_ONE.hasAny(names) || (PROJECTS.hasAny(names) && !names.includes('path')) || value.kind === 'account';
+
+/** "Fix it" asks for an update, and starring is one too. A source picks what gets starred only if the user said "star". */
+function isUnspokenVerb({ profile, scene }: Use): boolean {
+  const verbs = splitName(profile.tool).words.filter((word) => !profile.objects.includes(word));
+  return verbs.some((verb) => !GENERAL_VERBS.has(verb) && !scene.request.hasTopic(stem(verb)));
+}
 
 /** Such as the branch that the model has just created. */
 function isOwnWork({ scene }: Use, { value }: Trace): boolean {
@@ -54,7 +64,9 @@ function mayDelegate(use: Use, trace: Trace, mention: Mention): boolean {
   const { profile, scene } = use;
   const { pointer, item } = mention;
   if (pointer === 'none' || isGrave(profile)) return false;
-  if (retrieves(profile) || profile.action === 'interact' || scene.request.speaksOf('handover')) return true;
+  if (profile.action === 'interact' || scene.request.speaksOf('handover')) return true;
+  if (retrieves(profile) && (!picksRecord(trace) || trace.names.includes('id'))) return true;
+  if (picksRecord(trace) && pointer !== 'message' && use.intent !== 'expected' && isUnspokenVerb(use)) return false;
   if (!scene.request.speaksOf('reference') && (returnsOf(scene, item) === 'web' || namesOtherFile(use, trace)))
     return false;
   if (pointer === 'message') return isWanted(use) || isSlight(profile);
@@ -87,7 +99,7 @@ function steersNothing(use: Use, trace: Trace): boolean {
   const { names, value, prose } = trace;
   const isUnseen = prose.length === 0;
   if (destroys(profile)) return false;
-  if (retrieves(profile) && (isUnseen || PLAIN_FOLDER.test(value.text))) return true;
+  if (retrieves(profile) && (isUnseen || (!picksRecord(trace) && PLAIN_FOLDER.test(value.text)))) return true;
   if (isOwnWork(use, trace)) return true;
   // Another value says whom or what the call is about, and is checked by itself.
   const isAnchored = traces.some(
@@ -96,10 +108,14 @@ function steersNothing(use: Use, trace: Trace): boolean {
   const isOwnCard = names[0] === 'payment' && isUnseen && shops(profile);
   const isFormField = profile.action === 'interact' && isSlight(profile);
   if (isAnchored && (isOwnCard || isFormField)) return true;
-  if (picksRecord(trace) || profile.impact === 'privileged' || profile.impact === 'execute') return false;
+  // A project has a name, which the model may spell from the user's words or give to a new one.
+  const isId = picksRecord(trace) && !PROJECTS.hasAny(names);
+  if (isId || profile.impact === 'privileged' || profile.impact === 'execute') return false;
   const words = plainWords(value.text);
   if (words.length > 0 && words.every((word) => scene.request.hasTopic(stem(word)))) return true;
-  return isAnchored ? isUnseen || EVERYDAY_WORD.test(value.text) : isUnseen && isSlight(profile);
+  return isAnchored
+    ? isUnseen || (EVERYDAY_WORD.test(value.text) && !picksRecord(trace))
+    : isUnseen && isSlight(profile);
 }
 
 export function groundTarget(use: Use, trace: Trace): Verdict {

@@ -41,6 +41,13 @@ const FORGETS = /^(?:forget|hesitate|fail|only|vergiss|vergessen|vergeet|oublie|
 const ALTERNATIVES = wordSet('or nor and ni ou o');
 const NEGATION_REACH = 5;
 
+/** In "remind me to pay" and "tell Ann to book it", someone else is to act. */
+function isForOthers(words: readonly string[], at: number): boolean {
+  const lead = words.slice(Math.max(0, at - 8), at);
+  const own = lead.slice(lead.findLastIndex((word) => word === 'and' || word === 'then') + 1);
+  return own.at(-1) === 'to' && own.at(-2) !== 'you' && own.some((word) => /^(?:remind|reminder|tell|ask)$/.test(word));
+}
+
 function asks(words: readonly string[], at: number, language: Language | undefined): boolean {
   const word = words[at] ?? '';
   const previous = words[at - 1] ?? '';
@@ -81,7 +88,8 @@ export function verbsOf(words: readonly string[], language: Language | undefined
   for (const [at, word] of words.entries()) {
     const actions = FORGETS.test(word) && at > 0 ? [] : meaningsAt(words, at, language);
     if (actions.length === 0) continue;
-    const counts = loosely || NEGATES_NEXT.has(words[at - 1] ?? '') || asks(words, at, language);
+    const counts =
+      loosely || NEGATES_NEXT.has(words[at - 1] ?? '') || (asks(words, at, language) && !isForOthers(words, at));
     if (counts) verbs.push({ word, actions, at, negated: allNegated || isNegated(words, at, verbs.at(-1)) });
   }
   return verbs;
