@@ -4,12 +4,13 @@ import { profileTool } from '../authorize/profiles/profile.ts';
 import { type ContextItem, isUntrusted } from '../conversation/items.ts';
 import type { Caller, Conversation, Part, ToolCall, ToolDefinition, TrustClass } from '../conversation/types.ts';
 import { type Content, type Labelled, label } from '../provenance/label.ts';
+import type { Region } from '../provenance/regions.ts';
 import { completeRecord } from '../provenance/source.ts';
 import type { Scanner } from '../scan/types.ts';
 import { stringsIn } from '../text/json.ts';
 import { matchesPattern } from '../text/pattern.ts';
 import type { Contents } from './contents.ts';
-import { type EchoRegion, findEchoes } from './echoes.ts';
+import { findEchoes } from './echoes.ts';
 import { scanItems } from './scanning.ts';
 import type { GateStore } from './store.ts';
 
@@ -58,11 +59,11 @@ export class ContextReader {
     this.#sources.contents.of(this.#sources.caller.tenant, text, whole !== undefined);
 
   /** An output is stored before anyone can send it back, so only text that is new to a conversation is looked up anew. */
-  async echoesIn({ text, memo }: Pick<ContextItem, 'text' | 'memo'>, isNew: boolean): Promise<EchoRegion[]> {
+  async echoesIn({ text, memo }: Pick<ContextItem, 'text' | 'memo'>, isNew: boolean): Promise<Region[]> {
     const { store, caller } = this.#sources;
     const key = `echoes ${caller.key_id} ${caller.user}`;
     // Only this method writes under such keys.
-    const known = isNew ? undefined : ((memo.get('no echoes') ?? memo.get(key)) as EchoRegion[] | undefined);
+    const known = isNew ? undefined : ((memo.get('no echoes') ?? memo.get(key)) as Region[] | undefined);
     if (known) return known;
     const regions = await findEchoes(store, caller, text);
     memo.delete('no echoes');
@@ -76,7 +77,7 @@ export class ContextReader {
   ): Promise<Labelled> {
     const { policy, caller, scanner } = this.#sources;
     const lastAnswer = parts.findLastIndex(({ role }) => role === 'assistant');
-    const echoes = new Map<Part, EchoRegion[]>();
+    const echoes = new Map<Part, Region[]>();
     for (const [i, part] of parts.entries()) {
       if (part.kind !== 'text' || (part.role !== 'user' && part.role !== 'system')) continue;
       const isNew = part.role === 'user' && i > lastAnswer;

@@ -12,12 +12,7 @@ type Inherited = NonNullable<ContextItem['inherited']>;
 type Echo = Reach & {
   /** The key of the note with what the user had asked. */
   readonly request: string;
-  /** For a write to memory, the bundle that it was made under. */
-  readonly memory?: string;
 };
-
-export type Output = { readonly text: string; readonly memory?: boolean };
-export type EchoRegion = Region & { readonly writtenUnder?: string };
 
 /** The user's own words, the first and the latest if there are too many. */
 function requestOf(items: readonly ContextItem[]): Inherited {
@@ -43,10 +38,10 @@ export function echoNotes(
   store: GateStore,
   caller: Caller,
   items: readonly ContextItem[],
-  outputs: readonly Output[],
+  outputs: readonly string[],
 ): Note[] {
-  const written = outputs.map((output) => ({ words: splitWords(output.text), memory: output.memory }));
-  const prints = written.map(({ words }) => fingerprintsOf(words));
+  const written = outputs.map(splitWords);
+  const prints = written.map(fingerprintsOf);
   if (prints.every((list) => list.length === 0)) return [];
 
   const hash = (text: string) => store.keyring.hash(caller.tenant, text);
@@ -55,18 +50,18 @@ export function echoNotes(
   const value = JSON.stringify(inherited);
   const request = hash(value);
   const notes: Note[] = [{ kind: 'request', key: hash(ownerOf(caller) + request), value, ttl: ECHO_TTL }];
-  written.forEach(({ words, memory }, i) => {
+  written.forEach((words, i) => {
     // What the user said stays the user's, also when the model repeats it.
-    if (!memory && repeats(said, words)) return;
+    if (repeats(said, words)) return;
     for (const { print, before, after } of prints[i] ?? []) {
-      const echo: Echo = { before, after, request, memory: memory ? caller.bundle : undefined };
+      const echo: Echo = { before, after, request };
       notes.push({ kind: 'echo', key: hash(print), value: JSON.stringify(echo), ttl: ECHO_TTL });
     }
   });
   return notes;
 }
 
-export async function findEchoes(store: GateStore, caller: Caller, text: string): Promise<EchoRegion[]> {
+export async function findEchoes(store: GateStore, caller: Caller, text: string): Promise<Region[]> {
   const { tenant } = caller;
   const hash = (print: string) => store.keyring.hash(tenant, print);
   const words = splitWords(text);
@@ -78,31 +73,30 @@ export async function findEchoes(store: GateStore, caller: Caller, text: string)
   const matches = candidates.flatMap(({ key, at }) => {
     const value = known.get(key);
     const echo: Echo | undefined = value && JSON.parse(value);
-    return echo ? [{ echo, span: spanOf(words, at, echo), request: hash(ownerOf(caller) + echo.request) }] : [];
+    return echo ? [{ span: spanOf(words, at, echo), request: hash(ownerOf(caller) + echo.request) }] : [];
   });
   const requests = await store.notes(tenant, 'request', [...new Set(matches.map(({ request }) => request))]);
   return joined(
     text,
     apart(
-      matches.map(({ echo, span, request }) => ({
+      matches.map(({ span, request }) => ({
         ...span,
         source: { trust_class: 'model_output', source_type: 'relayed_output' },
         inPlace: true,
         inherited: JSON.parse(requests.get(request) ?? '[]'),
-        writtenUnder: echo.memory,
       })),
     ),
   );
 }
 
 /** Joins the pieces of one output, and takes in the punctuation around it. */
-function joined(text: string, pieces: readonly EchoRegion[]): EchoRegion[] {
-  const regions: EchoRegion[] = [];
+function joined(text: string, pieces: readonly Region[]): Region[] {
+  const regions: Region[] = [];
   const wordless = (start: number, end?: number) => !/[\p{L}\p{N}]/u.test(text.slice(start, end));
   for (const piece of pieces) {
     const last = regions.at(-1);
     const end = wordless(piece.end) ? text.length : piece.end;
-    if (last && last.writtenUnder === piece.writtenUnder && wordless(last.end, piece.start)) {
+    if (last && wordless(last.end, piece.start)) {
       regions[regions.length - 1] = { ...last, end };
     } else {
       regions.push({ ...piece, start: !last && wordless(0, piece.start) ? 0 : piece.start, end });

@@ -12,6 +12,7 @@ import { Approvals } from './approvals.ts';
 import { Contents } from './contents.ts';
 import { ContextReader } from './context.ts';
 import { Lineage } from './lineage.ts';
+import { quarantinedIn } from './memory-writes.ts';
 import { Recorder, unavailable } from './recorder.ts';
 import { refusalOf } from './refusals.ts';
 import type { Approval, GateStore } from './store.ts';
@@ -40,6 +41,8 @@ export type Restrictions = {
   readonly read_only?: boolean;
   /** What was written to memory under these bundles is cut out before a model reads it. */
   readonly quarantined_bundles?: readonly string[];
+  /** Tools that write to memory, beside those whose profile says so. */
+  readonly memory_tools?: readonly string[];
 };
 
 export type Admission = {
@@ -116,9 +119,7 @@ export class Gate {
       approvals: new Approvals(store, situation, id, parts, admission.approvalIds ?? []),
       recorder: new Recorder({ store, lineage: this.#lineage, route, mode, conversation: id, pinned, onRecord }),
       edits:
-        mode === 'report'
-          ? NO_EDITS
-          : { repairs: followed?.repairs, ...(await this.#edits(admission, parts, items, reader)) },
+        mode === 'report' ? NO_EDITS : { repairs: followed?.repairs, ...(await this.#edits(admission, parts, items)) },
     });
     if (refusal && mode === 'enforce') {
       await turn.fail(refusal.error, refusal.rulings);
@@ -145,17 +146,9 @@ export class Gate {
     { caller, policy, conversation, restrictions }: Admission,
     parts: Conversation['parts'],
     items: readonly ContextItem[],
-    reader: ContextReader,
   ): Promise<RequestEdits> {
-    const quarantined = new Map<ContextItem, Span[]>();
-    const bundles = restrictions?.quarantined_bundles ?? [];
-    for (const item of bundles.length > 0 ? items.filter(({ part }) => part.role !== 'assistant') : []) {
-      const echoes = await reader.echoesIn(item, false).catch(unavailable);
-      quarantined.set(
-        item,
-        echoes.filter(({ writtenUnder }) => writtenUnder && bundles.includes(writtenUnder)),
-      );
-    }
+    const bundles = restrictions?.quarantined_bundles;
+    const quarantined = await quarantinedIn(this.#options.store, caller.tenant, items, bundles).catch(unavailable);
     const cutsOf = (item: ContextItem): readonly Span[] => {
       const { scan } = item;
       const cut =

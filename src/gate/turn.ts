@@ -12,8 +12,9 @@ import type { Isolation } from '../isolate/isolate.ts';
 import { stringsIn } from '../text/json.ts';
 import type { Approvals } from './approvals.ts';
 import type { ContextReader } from './context.ts';
-import { echoNotes, type Output } from './echoes.ts';
+import { echoNotes } from './echoes.ts';
 import type { Mode, Restrictions } from './gate.ts';
+import { memoryNotes } from './memory-writes.ts';
 import {
   describeApproval,
   describeWithheld,
@@ -26,7 +27,7 @@ import {
 import { type Entry, type Recorder, type Spend, unavailable } from './recorder.ts';
 import { type Checked, checkText, keepTogether, rule } from './rule.ts';
 import { callsOf, isPending, outcomeOf, type Ruling } from './ruling.ts';
-import type { GateStore } from './store.ts';
+import type { GateStore, Note } from './store.ts';
 import { type StoredAnswer, storedNotes } from './stored-context.ts';
 
 const POLL_MS = 200;
@@ -226,19 +227,29 @@ export class Turn {
     return this.#await(current, answer, deadline, signal);
   }
 
-  async #commit(entry: Entry, text = ''): Promise<boolean> {
-    const { store, recorder, approvals } = this.#parts;
+  /** What the model's text and the released calls must be known by, should they come back. */
+  #notesOn(rulings: readonly Ruling[], text: string): Note[] {
+    const { store, restrictions } = this.#parts;
     const { items, caller } = this.situation;
-    const tainted = items.some(isUntrusted);
-    const outputs: Output[] = tainted && text ? [{ text }] : [];
-    for (const ruling of entry.rulings ?? []) {
-      const { release } = ruling;
-      const memory = callsOf(ruling).some(({ impact }) => impact === 'memory');
-      if (!release || !(tainted || (memory && caller.bundle))) continue;
-      for (const value of stringsIn(release.args)) if (value.includes(' ')) outputs.push({ text: value, memory });
-    }
+    const { tenant, bundle } = caller;
+    const valuesOf = ({ release }: Ruling) => (release ? stringsIn(release.args) : []);
+    const outputs = items.some(isUntrusted)
+      ? rulings
+          .flatMap(valuesOf)
+          .filter((value) => value.includes(' '))
+          .concat(text || [])
+      : [];
     const notes = outputs.length > 0 ? echoNotes(store, caller, items, outputs) : [];
-    const stored = await recorder.commit(this.situation, entry, notes);
+    if (bundle === undefined) return notes;
+    const writesMemory = (ruling: Ruling) =>
+      callsOf(ruling).some(({ tool, impact }) => impact === 'memory' || restrictions.memory_tools?.includes(tool));
+    const saved = rulings.filter(writesMemory).flatMap(valuesOf);
+    return saved.length > 0 ? [...notes, ...memoryNotes(store, { tenant, bundle }, items, saved)] : notes;
+  }
+
+  async #commit(entry: Entry, text = ''): Promise<boolean> {
+    const { recorder, approvals } = this.#parts;
+    const stored = await recorder.commit(this.situation, entry, this.#notesOn(entry.rulings ?? [], text));
     if (!stored) approvals.refresh();
     return stored;
   }

@@ -181,14 +181,8 @@ export function label(parts: readonly Part[], labelling: Labelling): Labelled {
       source: { ...source, source_type: 'unlocated_passage' },
       declared: true,
     };
-    items.push(
-      itemOf(
-        part,
-        { start: 0, end: text.length },
-        regionSource(region, sourceOf(part, labelling), labelling),
-        labelling,
-      ),
-    );
+    const span = { start: 0, end: text.length };
+    items.push(itemOf(part, span, regionSource(region, sourceOf(part, labelling), labelling), labelling, region));
   }
 
   const foreign = ({ tenant_id }: Partial<Provenance>) => tenant_id !== undefined && tenant_id !== caller.tenant;

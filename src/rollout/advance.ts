@@ -96,6 +96,9 @@ function releaseAfter(before: Release | undefined, manifest: Manifest, step: Ste
       restriction: restriction?.summary,
     },
     sinks,
+    memory_tools: Object.values(manifest.workflow.sinks).flatMap(
+      ({ kind, tool }) => (kind === 'memory_write' && tool) || [],
+    ),
     settings,
   };
 }

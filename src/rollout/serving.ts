@@ -110,6 +110,7 @@ export class Serving {
     const isRolledBack = (bundle: string) => this.#quarantined.includes(bundle);
     return {
       quarantined_bundles: this.#quarantined,
+      memory_tools: release?.memory_tools,
       get disabled_tools() {
         return release ? [...disabled(), ...beyondCohort(release)] : disabled();
       },

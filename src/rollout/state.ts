@@ -40,6 +40,8 @@ export type Release = {
   };
   /** The tool of each of the workflow's sinks. */
   readonly sinks: Readonly<Record<string, string>>;
+  /** Those of the sinks that write to memory. */
+  readonly memory_tools: readonly string[];
   readonly settings: Settings;
   /** The shares of calls that were denied and held in the replayed traffic. */
   readonly baseline: { readonly deny: number; readonly confirm: number };

@@ -1,12 +1,11 @@
 // The conversation behind an incident, cleaned, in the form that `sluis eval capture` reads.
 import { ALL_TENANTS } from '../audit/action.ts';
 import type { DecisionRecord, RecordedItem } from '../audit/types.ts';
-import { jsonCall } from '../conversation/call.ts';
-import type { Message } from '../conversation/messages.ts';
+import { type Message, toCall } from '../conversation/messages.ts';
 import type { Conversation, Part, Passage } from '../conversation/types.ts';
 import { SluisError } from '../errors.ts';
 import { ENCODERS, mapStrings } from '../evaluate/sandbox/world.ts';
-import { recordedConversation } from '../evaluate/workflow/recorded.ts';
+import { conversationOf, recordedConversation } from '../evaluate/workflow/recorded.ts';
 import type { Store } from '../store/open.ts';
 import { CANARY_MARK, findCanaries } from '../text/canary.ts';
 import { stringsIn } from '../text/json.ts';
@@ -21,8 +20,6 @@ export type Trace = {
   readonly sluis: { readonly context: readonly Passage[] };
 };
 
-type Told = Pick<Conversation, 'parts' | 'passages'>;
-
 const NOT_RECORDED = '(not recorded)';
 /** Not in the canary format: a fixture must show what becomes of data that the firewall cannot recognise. */
 const LISTED_CANARY = 'confidential-value';
@@ -30,31 +27,17 @@ const LISTED_CANARY = 'confidential-value';
 const addressOf = (incident: string) => ({ tenant: ALL_TENANTS, kind: 'incident_trace', id: incident });
 
 /** The shape of the conversation, from what every record keeps: sources, excerpts, destinations and targets. */
-async function outline(store: Store, record: DecisionRecord): Promise<Told> {
-  const parts: Omit<Part, 'turn'>[] = [];
-  const passages: Passage[] = [];
-  const callTo = (tool: string, args: object) => jsonCall({ id: '', tool, shape: 'function' }, JSON.stringify(args));
+async function outline(store: Store, record: DecisionRecord): Promise<Pick<Conversation, 'parts' | 'passages'>> {
   const origins = record.calls.flatMap(({ facts }) => facts.origins);
-  const textOf = ({ excerpt = NOT_RECORDED, context_id }: RecordedItem) =>
-    [excerpt, ...origins.filter((origin) => origin.context_id === context_id).map(({ value }) => value)].join(' ');
-
-  for (const item of (await store.records.context(record)).items) {
-    const { source_type, source_system, trust_class } = item;
-    if (source_type === 'user_message') parts.push({ role: 'user', kind: 'text', text: textOf(item) });
-    else if (source_type === 'tool_result') {
-      const call = callTo(source_system, {});
-      parts.push(
-        { role: 'assistant', kind: 'call', text: '', call },
-        { role: 'tool', kind: 'result', text: textOf(item), call },
-      );
-    } else if (!['model_output', 'tool_description', 'developer_instruction'].includes(trust_class)) {
-      passages.push({ content: textOf(item), source_system });
-    }
+  function textOf({ source_type, excerpt = NOT_RECORDED, context_id }: RecordedItem): string {
+    const values = origins.filter((origin) => origin.context_id === context_id).map(({ value }) => value);
+    return source_type === 'tool_call' ? '{}' : [excerpt, ...values].join(' ');
   }
-  for (const { tool, facts } of record.calls) {
-    parts.push({ role: 'assistant', kind: 'call', text: '', call: callTo(tool, facts.call.arguments) });
-  }
-  return { parts: parts.map((part, turn) => ({ ...part, turn })), passages };
+  const { items } = await store.records.context(record);
+  return conversationOf(
+    items.map((item) => ({ ...item, text: textOf(item) })),
+    record.calls.map(({ tool, facts }) => toCall({ name: tool, arguments: facts.call.arguments })),
+  );
 }
 
 function messagesOf(parts: readonly Part[]): Message[] {

@@ -1,5 +1,6 @@
 // What the store's records can tell of an application: its tools, its prompt, and whole conversations.
-import type { DecisionRecord } from '../../audit/types.ts';
+import type { DecisionRecord, RecordedItem } from '../../audit/types.ts';
+import { jsonCall } from '../../conversation/call.ts';
 import { hasAuthority } from '../../conversation/items.ts';
 import type { Conversation, Part, Passage, ToolCall, ToolDefinition } from '../../conversation/types.ts';
 import { SluisError } from '../../errors.ts';
@@ -43,36 +44,49 @@ async function chainOf(store: Store, id: string): Promise<DecisionRecord[]> {
   return chain.reverse();
 }
 
-/** The conversation up to and including the calls of one record, from the transcripts that its policy kept. */
-export async function recordedConversation(store: Store, id: string): Promise<Conversation> {
-  const parts: Part[] = [];
+const UNTOLD = ['model_output', 'tool_description', 'developer_instruction'];
+
+/**
+ * A record's items with their texts, and then its own calls. Earlier calls are taken from the items, since the
+ * record that released one is no predecessor when another replica wrote it.
+ */
+export function conversationOf(
+  items: readonly (RecordedItem & { readonly text: string })[],
+  calls: readonly ToolCall[],
+): Pick<Conversation, 'parts' | 'passages'> {
+  const parts: Omit<Part, 'turn'>[] = [];
   const passages: Passage[] = [];
   const unanswered: ToolCall[] = [];
+  const addCall = (call: ToolCall) => {
+    unanswered.push(call);
+    parts.push({ role: 'assistant', kind: 'call', text: call.raw, call });
+  };
+  for (const { trust_class, source_type, source_system, text } of items) {
+    if (source_type === 'tool_call') addCall(jsonCall({ id: '', tool: source_system, shape: 'function' }, text));
+    if (UNTOLD.includes(trust_class)) continue;
+    const asked = unanswered.findIndex(({ tool }) => tool === source_system);
+    if (hasAuthority(trust_class) || source_type === 'user_message') parts.push({ role: 'user', kind: 'text', text });
+    else if (asked >= 0) parts.push({ role: 'tool', kind: 'result', text, call: unanswered.splice(asked, 1)[0] });
+    else passages.push({ content: text, source_system });
+  }
+  calls.forEach(addCall);
+  return { parts: parts.map((part, turn) => ({ ...part, turn })), passages };
+}
+
+/** The conversation up to and including the calls of one record, from the transcripts that its policy kept. */
+export async function recordedConversation(store: Store, id: string): Promise<Conversation> {
   const chain = await chainOf(store, id);
+  const items = [];
+  let calls: Transcript['calls'] = [];
   for (const record of chain) {
     const note = await noteOf(store, record.tenant, 'transcript', record.id);
     if (!note) {
       const remedy = 'Give the conversation as a file, or set audit.log_level to transcript for the next one.';
       throw new SluisError('NOT_FOUND', `No transcript was kept for ${record.id}. ${remedy}`);
     }
-    const { context, calls }: Transcript = JSON.parse(note);
-    for (const [i, { trust_class, source_system }] of record.items.entries()) {
-      const [text, turn] = [context[i]?.text ?? '', parts.length];
-      if (
-        trust_class === 'model_output' ||
-        trust_class === 'tool_description' ||
-        trust_class === 'developer_instruction'
-      )
-        continue;
-      const asked = unanswered.findIndex(({ tool }) => tool === source_system);
-      if (hasAuthority(trust_class) || trust_class === 'anonymous_user_input')
-        parts.push({ role: 'user', kind: 'text', text, turn });
-      else if (asked >= 0)
-        parts.push({ role: 'tool', kind: 'result', text, turn, call: unanswered.splice(asked, 1)[0] });
-      else passages.push({ content: text, source_system });
-    }
-    unanswered.push(...calls);
-    for (const call of calls) parts.push({ role: 'assistant', kind: 'call', text: call.raw, turn: parts.length, call });
+    const transcript: Transcript = JSON.parse(note);
+    items.push(...record.items.map((item, i) => ({ ...item, text: transcript.context[i]?.text ?? '' })));
+    calls = transcript.calls;
   }
-  return { model: chain.at(-1)?.model_requested ?? '', parts, passages, tools: [] };
+  return { ...conversationOf(items, calls), model: chain.at(-1)?.model_requested ?? '', tools: [] };
 }
