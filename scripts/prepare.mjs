@@ -10,7 +10,9 @@ if (gitUrl && npm_config_global === 'true' && npm_config_install_links !== 'true
   process.exit(1);
 }
 
-const npm = (command) => execSync(`npm ${command} --global=false`, { stdio: 'inherit' });
+// The user's `--allow-scripts` is for the global install, and an error in a project's. This one runs no scripts.
+const env = { ...process.env, npm_config_allow_scripts: undefined };
+const npm = (command) => execSync(`npm ${command} --global=false`, { env, stdio: 'inherit' });
 
 if (!existsSync('node_modules/typescript')) npm('ci --include=dev --ignore-scripts --no-audit --prefix .');
 npm('run build');
