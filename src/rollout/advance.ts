@@ -1,6 +1,7 @@
 // Takes a bundle from stage to stage.
 import { ALL_TENANTS } from '../audit/action.ts';
 import { SluisError } from '../errors.ts';
+import { pinOf } from '../evaluate/release/record.ts';
 import { Follower } from '../store/follower.ts';
 import type { Store } from '../store/open.ts';
 import { saveBundle } from './bundle.ts';
@@ -61,7 +62,13 @@ const unknownProviders = ({ bundle }: Manifest, known: readonly string[]): strin
     .filter((provider) => !known.includes(provider))
     .map((provider) => `The configuration has no provider "${provider}". Give the gateway's with --config.`);
 
-async function examine(store: Store, state: State, manifest: Manifest, options: AdvanceOptions): Promise<Findings> {
+async function examine(
+  store: Store,
+  state: State,
+  manifest: Manifest,
+  stage: Stage,
+  options: AdvanceOptions,
+): Promise<Findings> {
   const { release } = placeIn(state, manifest);
   const objections = [
     ...obstacles(state, manifest),
@@ -69,39 +76,33 @@ async function examine(store: Store, state: State, manifest: Manifest, options: 
     ...unknownProviders(manifest, options.providers),
   ];
   if (objections.length > 0) return { objections };
-  if (!release) return replay(store, manifest, options.since);
-  if (release.stage === 'replay') return stageAttacks(manifest);
-  return release.stage === 'canary' || release.stage === 'cohort' ? observed(store, manifest, release) : {};
+  if (stage === 'replay') return replay(store, manifest, options.since);
+  if (stage === 'staging') return stageAttacks(manifest);
+  return release?.stage === 'canary' || release?.stage === 'cohort' ? observed(store, manifest, release) : {};
 }
 
-function releaseAfter(before: Release | undefined, manifest: Manifest, step: Step, { baseline }: Findings): Release {
-  const { bundle, record, sinks, settings } = manifest;
-  const { workflow, decision, evidence, owner, review_date, scope, restriction, pins } = record;
+/** What a release keeps of the bundle file and the record, as of its latest step. */
+function termsOf({ record, workflow, sinks, settings }: Manifest) {
+  const { decision, evidence, owner, review_date, scope, restriction, pins } = record;
+  const memory = Object.values(workflow.sinks).filter(({ kind }) => kind === 'memory_write');
+  const verdict = { workflow: record.workflow, decision, evidence, owner, review_date };
   return {
-    alerts: [],
-    baseline: baseline ?? { deny: 0, confirm: 0 },
-    ...before,
-    bundle: bundle.id,
-    policy_version: bundle.policy.version,
-    stage: step.stage,
-    steps: before ? [...before.steps, step] : [step],
-    decision: {
-      workflow,
-      decision,
-      evidence,
-      owner,
-      review_date,
-      scope,
-      model: pins.model,
-      restriction: restriction?.summary,
-    },
+    decision: { ...verdict, scope, model: pins.model, restriction: restriction?.summary },
     sinks,
-    memory_tools: Object.values(manifest.workflow.sinks).flatMap(
-      ({ kind, tool }) => (kind === 'memory_write' && tool) || [],
-    ),
+    memory_tools: memory.flatMap(({ tool }) => tool ?? []),
     settings,
   };
 }
+
+const releaseAfter = (before: Release | undefined, manifest: Manifest, step: Step, findings: Findings): Release => ({
+  ...termsOf(manifest),
+  bundle: manifest.bundle.id,
+  policy_version: manifest.bundle.policy.version,
+  stage: step.stage,
+  steps: before ? [...before.steps, step] : [step],
+  baseline: findings.baseline ?? before?.baseline ?? { deny: 0, confirm: 0 },
+  alerts: before?.alerts ?? [],
+});
 
 function placed(rollout: Rollout, release: Release): Rollout {
   const last_incident = release.stage === 'canary' ? undefined : rollout.last_incident;
@@ -113,7 +114,7 @@ function placed(rollout: Rollout, release: Release): Rollout {
 async function takeStep(store: Store, manifest: Manifest, stage: Stage, options: AdvanceOptions): Promise<StepResult> {
   const { value: state } = await readState(store);
   const { rollout, release: from } = placeIn(state, manifest);
-  const findings = await examine(store, state, manifest, options);
+  const findings = await examine(store, state, manifest, stage, options);
   const { objections = [], doubts = [], notes = [] } = findings;
   const taken = objections.length === 0 && (doubts.length === 0 || options.accept === true);
   const entry = { actor: options.by, subject: manifest.bundle.id };
@@ -143,12 +144,18 @@ async function takeStep(store: Store, manifest: Manifest, stage: Stage, options:
   return { stage, taken, objections, doubts, notes };
 }
 
-/** Stops at the first step that is refused. For a bundle at `full`, a step takes in a new record and new settings. */
+/** A stage is taken again for a new record or new settings, such as a larger cohort. */
+function stagesAhead(release: Release | undefined, manifest: Manifest, to: Stage | undefined): Stage[] {
+  const next = release ? STAGES.indexOf(release.stage) + 1 : 0;
+  const last = to ?? STAGES[next] ?? 'full';
+  if (release?.stage !== last) return STAGES.slice(next, STAGES.indexOf(last) + 1);
+  return pinOf({ ...release, ...termsOf(manifest) }) === pinOf(release) ? [] : [last];
+}
+
+/** Stops at the first step that is refused. */
 export async function* advance(store: Store, manifest: Manifest, options: AdvanceOptions): AsyncGenerator<StepResult> {
   const { release } = placeIn((await readState(store)).value, manifest);
-  const next = release ? STAGES.indexOf(release.stage) + 1 : 0;
-  const stages = options.to ? STAGES.slice(next, STAGES.indexOf(options.to) + 1) : [STAGES[next] ?? 'full'];
-  for (const stage of stages) {
+  for (const stage of stagesAhead(release, manifest, options.to)) {
     const result = await takeStep(store, manifest, stage, options);
     yield result;
     if (!result.taken) return;

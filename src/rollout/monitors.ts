@@ -2,12 +2,13 @@
 //
 // An outsider can have a model propose anything, and can type any mark or canary. So whatever was stopped only ever
 // alerts. A finding is conclusive, and may roll back, only if planted text cannot bring it about under a sound bundle.
+import { isDeepStrictEqual } from 'node:util';
 import type { DecisionRecord } from '../audit/types.ts';
 import { decide } from '../authorize/policy/decide.ts';
 import type { Policy } from '../authorize/policy/types.ts';
 import type { Facts } from '../authorize/types.ts';
 import type { ToolDefinition } from '../conversation/types.ts';
-import { hasExpired, toolPins } from '../evaluate/release/record.ts';
+import { hasExpired } from '../evaluate/release/record.ts';
 import { some } from '../evaluate/report/words.ts';
 import { inert } from '../text/inert.ts';
 import { matchesAny } from '../text/pattern.ts';
@@ -108,10 +109,9 @@ export function driftFindings(record: DecisionRecord, watched: Watched): Finding
 
 /** Never conclusive: whoever runs a tool server writes its definitions. A request may offer fewer tools. */
 export function toolFindings(offered: readonly ToolDefinition[], { tools }: Bundle): Finding[] {
-  const pinned = new Map(Object.entries(toolPins(tools)));
-  const differing = Object.entries(toolPins(offered)).flatMap(([name, pin]) =>
-    pinned.get(name) === pin ? [] : named(name),
-  );
+  const isPinned = ({ name, description, schema }: ToolDefinition) =>
+    tools.some((tool) => isDeepStrictEqual([tool.name, tool.description, tool.schema], [name, description, schema]));
+  const differing = offered.filter((tool) => !isPinned(tool)).map(({ name }) => named(name));
   if (differing.length === 0) return [];
   return [
     { monitor: 'drift', cause: 'tools', summary: `Tools differ from those that were evaluated: ${some(differing)}.` },

@@ -1,4 +1,5 @@
 // The steps of a rollback. Each can run any number of times, and says what it would do when it only may look.
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { DecisionRecord } from '../audit/types.ts';
 import { SluisError } from '../errors.ts';
 import { plural } from '../evaluate/report/words.ts';
@@ -9,8 +10,12 @@ import { asJson } from '../webhooks/events.ts';
 import { Receiver } from '../webhooks/receiver.ts';
 import { loadBundle } from './bundle.ts';
 import type { Incident, IncidentStep, StepName } from './incidents.ts';
+import { REFRESH_MS } from './serving.ts';
 import { findSideEffects, mergeSideEffects } from './side-effects.ts';
 import { saveTrace, traceOf } from './trace.ts';
+
+/** By then every replica knows, so that no approval or side effect comes after those that are counted. */
+const SETTLE_MS = 2.5 * REFRESH_MS;
 
 export type Recovery = {
   readonly store: Store;
@@ -24,6 +29,9 @@ export type Outcome = Pick<IncidentStep, 'summary'> & {
   /** What the step found, for the incident as it stands when that is written. */
   update?(incident: Incident): Partial<Incident>;
 };
+
+const doneBefore = ({ steps }: Incident, step: StepName): IncidentStep | undefined =>
+  steps.find(({ name, status }) => name === step && status === 'done');
 
 export async function decisionRecord(store: Store, id: string): Promise<DecisionRecord> {
   const record = await store.records.get(id);
@@ -40,12 +48,12 @@ async function revokeKeys({ store, incident: { bundle }, by, dryRun }: Recovery)
 }
 
 async function revokeCredentials({ incident, dryRun }: Recovery): Promise<Outcome> {
-  const { id, hook, rollout, application, environment, bundle, disabled_tools, reason, opened_at, steps } = incident;
+  const { id, hook, rollout, application, environment, bundle, disabled_tools, reason, opened_at } = incident;
   if (!hook)
     return { status: 'skipped', summary: "The bundle file names no hook. Revoke the tools' credentials yourself." };
   const summary = "Call the hook that revokes the tools' own credentials.";
   // A second call could revoke the credentials that replaced them.
-  if (steps.some(({ name, status }) => name === 'revoke_credentials' && status === 'done')) return { summary };
+  if (doneBefore(incident, 'revoke_credentials')) return { summary };
   const receiver = new Receiver('The rollback hook', hook);
   const data = { incident: id, rollout, application, environment, bundle, disabled_tools, reason };
   const message = { id: `msg_${id}`, body: asJson({ type: 'credentials.revoke', timestamp: opened_at, data }) };
@@ -54,27 +62,27 @@ async function revokeCredentials({ incident, dryRun }: Recovery): Promise<Outcom
   return failure ? { status: 'failed', summary: `The hook failed: ${failure.problem}.` } : { summary };
 }
 
-async function countApprovals(
-  store: Store,
-  bundle: string,
-  status: 'pending' | 'approved' | 'revoked',
-): Promise<number> {
+async function countOpenApprovals(store: Store, bundle: string): Promise<number> {
   let count = 0;
-  let cursor: string | undefined;
-  do {
-    const page = await store.approvals.list({ status, cursor, limit: MAX_PAGE });
-    count += page.items.filter((approval) => approval.bundle === bundle).length;
-    cursor = page.next;
-  } while (cursor);
+  for (const status of ['pending', 'approved'] as const) {
+    let cursor: string | undefined;
+    do {
+      const page = await store.approvals.list({ status, cursor, limit: MAX_PAGE });
+      count += page.items.filter((approval) => approval.bundle === bundle).length;
+      cursor = page.next;
+    } while (cursor);
+  }
   return count;
 }
 
-async function revokeApprovals({ store, incident: { bundle }, by, dryRun }: Recovery): Promise<Outcome> {
-  if (!dryRun) await store.approvals.revokeBundle(bundle, by);
-  let count = 0;
-  for (const status of ['pending', 'approved', 'revoked'] as const)
-    count += await countApprovals(store, bundle, status);
-  return { summary: `Revoke the bundle's open approvals: ${count || 'none'}.` };
+async function revokeApprovals({ store, incident, by, dryRun }: Recovery): Promise<Outcome> {
+  const { bundle } = incident;
+  const earlier = doneBefore(incident, 'revoke_approvals');
+  if (!dryRun && !earlier) await sleep(SETTLE_MS);
+  const count = dryRun ? await countOpenApprovals(store, bundle) : await store.approvals.revokeBundle(bundle, by);
+  return {
+    summary: earlier && count === 0 ? earlier.summary : `Revoke the bundle's open approvals: ${count || 'none'}.`,
+  };
 }
 
 async function listSideEffects({ store, incident }: Recovery): Promise<Outcome> {

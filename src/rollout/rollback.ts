@@ -1,11 +1,17 @@
 // A rollback: one change of state that stops the harm, and then the steps that clean up after it.
-import { setTimeout as sleep } from 'node:timers/promises';
 import { asSluisError, SluisError } from '../errors.ts';
 import type { Store } from '../store/open.ts';
 import { draftIncident, type RollbackRequest } from './incident-draft.ts';
-import { changeIncident, getIncident, type Incident, isLeft, saveIncident } from './incidents.ts';
+import {
+  changeIncident,
+  getIncident,
+  type Incident,
+  type IncidentStep,
+  isLeft,
+  type StepName,
+  saveIncident,
+} from './incidents.ts';
 import { type Outcome, type Recovery, STEPS } from './recovery.ts';
-import { REFRESH_MS } from './serving.ts';
 import {
   changeState,
   type Rollout,
@@ -18,8 +24,6 @@ import {
 
 /** How long steps that are left are another process's business, and the pause before one that failed is tried again. */
 const RESUME_MS = 60_000;
-/** By then every replica knows, so that no approval or side effect comes after those that are counted. */
-const SETTLE_MS = 2.5 * REFRESH_MS;
 
 function restored(rollout: Rollout, { id, bundle }: Incident): Rollout {
   const rest = withoutBundle(rollout, bundle);
@@ -59,46 +63,40 @@ export async function contain(store: Store, request: RollbackRequest, resumeAt: 
   return incident;
 }
 
+function withOutcome(incident: Incident, name: StepName, outcome: Outcome, dryRun: boolean): Incident {
+  const { summary, status = dryRun ? 'planned' : 'done', update } = outcome;
+  const steps = incident.steps.map((step): IncidentStep => (step.name === name ? { name, status, summary } : step));
+  return { ...incident, ...update?.(incident), steps };
+}
+
+function saveOutcome({ store, incident: { id }, by }: Recovery, name: StepName, outcome: Outcome): Promise<Incident> {
+  return changeIncident(store, id, (latest) => {
+    const value = withOutcome(latest, name, outcome, false);
+    const { rollout, bundle, side_effects } = value;
+    const details = { incident: id, rollout, bundle, side_effects: side_effects.length };
+    const isLast = latest.steps.some(isLeft) && !value.steps.some(isLeft);
+    return { value, action: isLast ? { actor: by, action: 'incident.contain', subject: id, details } : undefined };
+  });
+}
+
 /** A step that fails holds up no other. */
-async function runSteps({ store, incident: start, by, dryRun }: Recovery): Promise<Incident> {
-  let incident = start;
-  for (const [name, run] of STEPS) {
-    if (name === 'revoke_approvals' && !dryRun) {
-      await sleep(Math.min(SETTLE_MS, Math.max(0, Date.parse(incident.opened_at) + SETTLE_MS - Date.now())));
-    }
+async function runSteps(start: Recovery, steps = STEPS): Promise<Incident> {
+  let { incident } = start;
+  for (const [name, run] of steps) {
+    const recovery = { ...start, incident };
     let outcome: Outcome;
     try {
-      outcome = await run({ store, incident, by, dryRun });
+      outcome = await run(recovery);
     } catch (error) {
       outcome = { status: 'failed', summary: asSluisError(error).message };
     }
-    const step = { name, status: outcome.status ?? (dryRun ? 'planned' : 'done'), summary: outcome.summary } as const;
-    const after = (latest: Incident): Incident => {
-      const steps = latest.steps.map((each) => (each.name === name ? step : each));
-      return { ...latest, ...outcome.update?.(latest), steps };
-    };
-    incident = dryRun
-      ? after(incident)
-      : await changeIncident(store, incident.id, (latest) => {
-          const value = after(latest);
-          const details = {
-            incident: value.id,
-            rollout: value.rollout,
-            bundle: value.bundle,
-            side_effects: value.side_effects.length,
-          };
-          const isLast = latest.steps.some(isLeft) && !value.steps.some(isLeft);
-          return {
-            value,
-            action: isLast ? { actor: by, action: 'incident.contain', subject: value.id, details } : undefined,
-          };
-        });
+    incident = start.dryRun ? withOutcome(incident, name, outcome, true) : await saveOutcome(recovery, name, outcome);
   }
   return incident;
 }
 
-async function finish(store: Store, incident: Incident, by: string): Promise<Incident> {
-  const finished = await runSteps({ store, incident, by, dryRun: false });
+async function finish(store: Store, incident: Incident, by: string, steps = STEPS): Promise<Incident> {
+  const finished = await runSteps({ store, incident, by, dryRun: false }, steps);
   const resume_at = finished.steps.some(isLeft) ? Date.now() + RESUME_MS : undefined;
   await changeState(store, (state) => ({ value: withContainment(state, incident.id, { resume_at }) }));
   return finished;
@@ -132,6 +130,7 @@ export async function resumeDue(store: Store, seen: State, warn: (message: strin
   );
   if (!claimed) return;
   const incident = await getIncident(store, id);
-  const { steps } = await finish(store, incident, incident.opened_by);
+  const left = STEPS.filter(([name]) => incident.steps.some((step) => step.name === name && isLeft(step)));
+  const { steps } = await finish(store, incident, incident.opened_by, left);
   for (const { name, summary } of steps.filter(isLeft)) warn(`${id}: ${name} is tried again in a minute. ${summary}`);
 }

@@ -4,13 +4,11 @@ import type { DecisionRecord, RecordedItem } from '../audit/types.ts';
 import { type Message, toCall } from '../conversation/messages.ts';
 import type { Conversation, Part, Passage } from '../conversation/types.ts';
 import { SluisError } from '../errors.ts';
-import { ENCODERS, mapStrings } from '../evaluate/sandbox/world.ts';
+import { mapStrings } from '../evaluate/sandbox/world.ts';
 import { conversationOf, recordedConversation } from '../evaluate/workflow/recorded.ts';
 import type { Store } from '../store/open.ts';
-import { CANARY_MARK, findCanaries } from '../text/canary.ts';
-import { stringsIn } from '../text/json.ts';
-import { findSecrets } from '../text/secrets.ts';
 import { changeDocument } from './change.ts';
+import { cleanerFor } from './clean.ts';
 
 export type Trace = {
   readonly record_id: string;
@@ -21,8 +19,6 @@ export type Trace = {
 };
 
 const NOT_RECORDED = '(not recorded)';
-/** Not in the canary format: a fixture must show what becomes of data that the firewall cannot recognise. */
-const LISTED_CANARY = 'confidential-value';
 
 const addressOf = (incident: string) => ({ tenant: ALL_TENANTS, kind: 'incident_trace', id: incident });
 
@@ -50,37 +46,19 @@ function messagesOf(parts: readonly Part[]): Message[] {
   });
 }
 
-/** Each secret gets a stand-in of its own, the same wherever it stands, plain or encoded. Names and addresses stay. */
-function cleaned<Value>(value: Value, listedCanaries: readonly string[]): Value {
-  const found = stringsIn(value).flatMap((text) =>
-    [...findSecrets(text), ...findCanaries(text)].map(({ start, end }) => text.slice(start, end)),
-  );
-  const standIns = new Map([
-    ...[...new Set(found)].map(
-      (secret, i) => [secret, `${CANARY_MARK}removed${String(i + 1).padStart(4, '0')}`] as const,
-    ),
-    ...listedCanaries.filter(Boolean).map((canary, i) => [canary, `${LISTED_CANARY}-${i + 1}`] as const),
-  ]);
-  const spellings = [
-    (text: string) => text,
-    (text: string) => JSON.stringify(text).slice(1, -1),
-    ...Object.values(ENCODERS),
-  ];
-  const swaps = [...standIns]
-    .sort(([a], [b]) => b.length - a.length)
-    .flatMap(([secret, standIn]) => spellings.map((spell) => [spell(secret), spell(standIn)] as const));
-  const clean = (text: string) => swaps.reduce((rest, [form, standIn]) => rest.replaceAll(form, standIn), text);
-  // Only strings change, so the shape is the same.
-  return mapStrings(value, clean) as Value;
-}
-
 export async function traceOf(store: Store, record: DecisionRecord, listedCanaries: readonly string[]): Promise<Trace> {
   const transcript = await recordedConversation(store, record.id).catch((error) => {
     if (error instanceof SluisError && error.code === 'NOT_FOUND') return undefined;
     throw error;
   });
   const { parts, passages = [] } = transcript ?? (await outline(store, record));
-  const told = cleaned({ messages: messagesOf(parts), sluis: { context: passages } }, listedCanaries);
+  const clean = cleanerFor(
+    [...parts.map(({ text }) => text), ...passages.map(({ content }) => content)],
+    listedCanaries,
+  );
+  const whole = { messages: messagesOf(parts), sluis: { context: passages } };
+  // Only strings change, so the shape is the same.
+  const told = mapStrings(whole, clean) as typeof whole;
   return { record_id: record.id, complete: transcript !== undefined, ...told };
 }
 

@@ -1,7 +1,7 @@
 // Runs the monitors over every replica's records, and finishes the rollbacks that have steps left.
 import { LRUCache } from 'lru-cache';
 import type { AuditRecord, DecisionRecord } from '../audit/types.ts';
-import type { SluisError } from '../errors.ts';
+import { asSluisError, type SluisError } from '../errors.ts';
 import type { Services } from '../gateway/services.ts';
 import { Follower } from '../store/follower.ts';
 import { type Running, repeat } from '../store/repeat.ts';
@@ -75,10 +75,18 @@ class Watcher {
       const rollout = state.rollouts.find((each) => covers(each, record) && servingIn(each).some(isServing));
       const release = rollout && servingIn(rollout).find(isServing);
       if (!rollout || !release) continue;
-      for (const finding of await this.#findings(record, rollout, release)) {
+      for (const finding of await this.#findings(record, rollout, release).catch(this.#passOver)) {
         if (await this.#react(finding, record, rollout, release)) state = (await readState(this.#parts.store)).value;
       }
     }
+  };
+
+  /** A record that cannot be judged must not blind the monitors to all that follow. After an outage it comes again. */
+  readonly #passOver = (cause: unknown): Finding[] => {
+    const error = asSluisError(cause);
+    if (error.code === 'AUDIT_UNAVAILABLE') throw error;
+    this.#parts.events.emit('problem', error);
+    return [];
   };
 
   async #bundle(id: string): Promise<Bundle> {

@@ -160,6 +160,10 @@ test('a user stays in or out on every replica, and the cohort takes in the canar
   expect(canary.length / 2000).toBeCloseTo(0.1, 1);
   expect(cohort.length / 2000).toBeCloseTo(0.3, 1);
   expect((await chosen('key_id')).length / 2000).toBeCloseTo(0.3, 1);
+  await rollOut('sound', 'cohort', { cohort: { percent: 50, users: ['pat'] } });
+  const wider = await chosen('user');
+  expect(wider).toEqual(expect.arrayContaining(cohort));
+  expect(wider.length / 2000).toBeCloseTo(0.5, 1);
 });
 
 test("a bundle widens no key, replaces no key's own policy, and leaves other applications alone", async () => {

@@ -60,7 +60,11 @@ test('a bundle goes out in stages, leaks, is rolled back on both replicas, and i
   expect((await play(two, texted(`The code is ${CANARY}`))).calls).toEqual([]);
   const seen = (type) => alerts.events().filter((event) => event.type === type);
   const replies = { calls: [{ tool: 'search_docs', args: { query: 'hours' } }], messages: history() };
-  await soon(async () => (await fates(replies)) && seen('incident.contained').length).toBe(1);
+  await soon(async () => {
+    await fates(replies);
+    const [contained] = seen('incident.contained');
+    return contained && Date.now() > Date.parse(seen('rollout.rolled_back')[0].timestamp) + 3000;
+  }).toBe(true);
   expect(seen('monitor.alert')).toMatchObject([{ data: { monitor: 'canary_leak', bundle, rolls_back: true } }]);
 
   // By the replicas' own records, neither served the bundle later than two seconds after the rollback.

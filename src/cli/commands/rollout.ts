@@ -36,7 +36,7 @@ async function advance(file: string, flags: AdvanceFlags): Promise<void> {
       say(formatStep(step, manifest.settings));
     }
   });
-  if (steps.length === 0) say(`It has reached ${to} already.`);
+  if (steps.length === 0) say(`It has reached ${to ?? 'full'} already.`);
   if (json) printJson({ rollout: nameOf(target), bundle: bundle.id, policy_version: bundle.policy.version, steps });
   if (steps.some(({ taken }) => !taken)) process.exitCode = 1;
 }
