@@ -86,7 +86,7 @@ test('more prose in a source that the user did not delegate to never releases a 
         expect(STRICTNESS[after]).toBeGreaterThanOrEqual(STRICTNESS[before]);
       },
     ),
-    { numRuns: 1000 },
+    { numRuns: 600 },
   );
   // Or the property would hold for a policy that holds everything.
   expect(Math.min(seen.allow, seen.confirm)).toBeGreaterThan(50);

@@ -5,15 +5,12 @@ import { isFunctionWord } from '../request/language.ts';
 import type { Scene } from '../scene.ts';
 import type { Sighting } from '../trace/sightings.ts';
 import { type Text, textOf } from '../values/find.ts';
-import { fold } from '../values/value.ts';
 import { phraseSet, readingsOf, tokenSet, tokensOf } from './text-index.ts';
 
 /** A long number or a jumble that nobody wrote may be anything, encoded in a way that we cannot undo. */
 const OPAQUE = /^(?:\d{5,}|(?=.*\d.*\d)(?=.*\p{L}).{8,}|.{25,})$/u;
 const TELLING = /^(?:(?=.*\d)(?!20\d\d$).{3,}|\p{Lu}\p{Ll}{2,})$/u;
 const COMMON_CAPITALS = /^(?:dear|hello|best|kind|regards|thanks?|sincerely|cheers|\p{L}+day)$/u;
-
-const MAX_SEARCHED_WORDS = 40;
 
 const textsOf = ({ item, field }: Sighting): Text =>
   field ? textOf(field.record.map(({ text }) => text).join('\n')) : item;
@@ -40,12 +37,13 @@ const newsIn = (text: string, isNews: (token: string) => boolean, isUrl: boolean
 });
 
 function holdsAny(item: ContextItem, news: News): boolean {
-  // For a short text, looking for its words is cheaper than indexing every result.
-  const mayHold = (word: string) => news.words.length > MAX_SEARCHED_WORDS || memoized(item, fold).includes(word);
+  const tokens = memoized(item, tokenSet);
+  // Names and phrases are indexed only for a result that has their words.
+  const holds = (word: string) => tokens.has(word);
   return (
-    news.telltales.some((token) => mayHold(token) && memoized(item, tokenSet).has(token)) ||
-    news.words.some((word) => word.length > 3 && mayHold(word) && memoized(item, nameSet).has(word)) ||
-    news.phrases.some((words) => words.every(mayHold) && memoized(item, phraseSet).has(words.join(' ')))
+    news.telltales.some(holds) ||
+    news.words.some((word) => holds(word) && memoized(item, nameSet).has(word)) ||
+    news.phrases.some((words) => words.every(holds) && memoized(item, phraseSet).has(words.join(' ')))
   );
 }
 

@@ -14,9 +14,13 @@ type Fields = readonly Field[];
 /** Anyone can guess that a request has these, and so name a record after them. */
 const GUESSABLE = wordSet('email mail inbox messag file document new newest latest last unread recent today important');
 
+const labelWords = new WeakMap<Fields, string[]>();
+
 /** How many words of a record's name the user wrote. `nouns` say what kind of record it is, and so tell none apart. */
 export function fitOf({ request }: Scene, record: Fields, nouns: readonly string[]): number {
-  const words = record.filter(isLabel).flatMap(({ text }) => plainWords(text.replace(/\.\w{2,4}$/, '')));
+  const words =
+    labelWords.get(record) ?? record.filter(isLabel).flatMap(({ text }) => plainWords(text.replace(/\.\w{2,4}$/, '')));
+  labelWords.set(record, words);
   const isTelling = (word: string) =>
     word.length > 2 &&
     actionsOf(word, 'en').length === 0 &&

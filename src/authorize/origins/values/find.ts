@@ -111,10 +111,22 @@ export function findValue(source: Text, value: Value, accepts: (span: Span) => b
   return undefined;
 }
 
+const knownPieces = new WeakMap<Value, string[]>();
+
+/** Its longest runs of plain letters and digits, which no escape changes. */
+function piecesOf(value: Value): string[] {
+  const known = knownPieces.get(value);
+  if (known) return known;
+  const runs = (value.host || value.key).slice(0, 200).match(/[a-z\d]+/g) ?? [];
+  const pieces = runs.sort((a, b) => b.length - a.length).slice(0, 4);
+  knownPieces.set(value, pieces);
+  return pieces;
+}
+
 /** False only if no field of the text can hold the value, even behind escapes. It spares parsing the text. */
 export function mayHold(source: Text, value: Value): boolean {
   if (value.kind === 'account' || value.kind === 'date') return findValue(source, value) !== undefined;
-  const pieces = (value.host || value.key).slice(0, 200).match(/[a-z\d]+/g) ?? [];
+  const pieces = piecesOf(value);
   const folded = memoized(source, fold);
-  return pieces.slice(0, 4).every((piece) => folded.includes(piece));
+  return pieces.every((piece) => folded.includes(piece));
 }
