@@ -1,5 +1,5 @@
 // Puts the admin API and the console together.
-import { type FastifyError, type FastifyInstance, type FastifyRequest, fastify } from 'fastify';
+import { type FastifyError, type FastifyInstance, type FastifyReply, type FastifyRequest, fastify } from 'fastify';
 import { asSluisError, SluisError } from '../errors.ts';
 import type { Services } from '../gateway/services.ts';
 import { parseJson } from '../text/json.ts';
@@ -35,7 +35,7 @@ function translated(error: FastifyError): SluisError {
   if (error.code === 'FST_ERR_CTP_BODY_TOO_LARGE') return new SluisError('REQUEST_TOO_LARGE', 'The body is too large.');
   if (error.code === 'FST_ERR_CTP_INVALID_MEDIA_TYPE')
     return new SluisError('ENCODING_UNSUPPORTED', 'Send JSON, with the header content-type: application/json.');
-  return error.statusCode === 400
+  return error.statusCode === 400 || error.statusCode === 414
     ? new SluisError('REQUEST_INVALID', 'The request is malformed.')
     : asSluisError(error);
 }
@@ -63,7 +63,13 @@ function serveRoute(app: FastifyInstance, { sessions, config, url }: Admin, rout
 export async function createApp(services: Services, settings: ConsoleSettings): Promise<FastifyInstance> {
   const admin: Admin = { ...services, settings, sessions: new Sessions(services.store, settings) };
   const hosts = [new URL(services.url).hostname, ...settings.hosts];
-  const app = fastify({ routerOptions: { maxParamLength: MAX_ID_LENGTH } });
+  function refuse(cause: FastifyError, _request: FastifyRequest, reply: FastifyReply): void {
+    const error = translated(cause);
+    const { status, code, message, details } = error;
+    if (status >= 500) services.events.emit('problem', error);
+    reply.status(status).type('application/json').send({ error: { code, message, details } });
+  }
+  const app = fastify({ routerOptions: { maxParamLength: MAX_ID_LENGTH }, frameworkErrors: refuse });
 
   app.removeAllContentTypeParsers();
   app.addContentTypeParser('application/json', { parseAs: 'buffer' }, async (_request: FastifyRequest, body: Buffer) =>
@@ -76,12 +82,7 @@ export async function createApp(services: Services, settings: ConsoleSettings): 
   app.setNotFoundHandler(async () => {
     throw new SluisError('NOT_FOUND', `There is no such operation. ${API_ROOT}/openapi.json lists them.`);
   });
-  app.setErrorHandler<FastifyError>((cause, _request, reply) => {
-    const error = translated(cause);
-    const { status, code, message, details } = error;
-    if (status >= 500) services.events.emit('problem', error);
-    return reply.status(status).type('application/json').send({ error: { code, message, details } });
-  });
+  app.setErrorHandler(refuse);
 
   const routes = AREAS.flatMap((area) => area(admin));
   for (const route of routes) serveRoute(app, admin, route);

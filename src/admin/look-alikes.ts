@@ -40,7 +40,9 @@ export function hostWarnings(text: string, { named, quoted }: KnownHosts): strin
     .map(({ host }) => `This link goes to ${host}. What stands before its @ is not the host.`);
   const alike = hostsIn(text).flatMap((host) => {
     // What the user wrote is the original, whatever imitates it.
-    const twin = named.includes(host) ? undefined : [...named, ...quoted].find((other) => resembles(host, other));
+    const twin = named.map(siteOf).includes(siteOf(host))
+      ? undefined
+      : [...named, ...quoted].find((other) => resembles(host, other));
     const isForeign = domainToUnicode(host) !== host;
     return [
       ...(isForeign ? [`${domainToUnicode(host)} has letters outside ASCII. Its real name is ${host}.`] : []),

@@ -79,6 +79,7 @@ test('bad input gets an error that names its cause', async () => {
     [post('policy/explain', { conversation: 'x'.repeat(200_000) }), 400, /^conversation: /],
     [post('session/oidc'), 404, /console\.oidc/],
   ];
+  await Promise.all(cases.map(([answer]) => answer));
   for (const [answer, status, message] of cases) {
     expect(await answer).toMatchObject({ status, body: { error: { message: expect.stringMatching(message) } } });
   }
