@@ -1,16 +1,13 @@
 // Kills a gateway under load again and again, and checks that no released call lacks its record.
-// Usage: npx tsx bench/crash.ts [--kills 100] [--url postgres://…]
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
+// Usage: npm run soak:crash -- [--kills 100] [--url postgres://…]
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
-import { packageFile } from '#dist/package.js';
 import { openStore } from '#dist/store/open.js';
 import { startProvider } from '../tests/support/provider.ts';
+import { spawnServe } from '../tests/support/serve.ts';
 
 const { values: flags } = parseArgs({
   options: { kills: { type: 'string', default: '100' }, url: { type: 'string' } },
@@ -21,33 +18,9 @@ const MAX_REQUESTS = 500;
 const TOOLS = ['search_notes', 'create_note'];
 
 async function serve(data, upstream) {
-  const args = [
-    fileURLToPath(packageFile('dist/cli/main.js')),
-    'serve',
-    '--port',
-    '0',
-    '--data',
-    data,
-    '--upstream',
-    upstream,
-  ];
-  const child = spawn(process.execPath, args, {
-    cwd: data,
-    env: { ...process.env, SLUIS_DATABASE_URL: flags.url ?? '' },
-  });
-  const closed = once(child, 'close');
-  let output = '';
-  const url = await new Promise((resolve, reject) => {
-    for (const stream of [child.stdout, child.stderr]) {
-      stream.on('data', (chunk) => {
-        output = output.slice(-2000) + chunk;
-        const found = /listening on (http[^\s"]+)/.exec(output);
-        if (found) resolve(found[1]);
-      });
-    }
-    closed.then(() => reject(new Error(`The gateway ended: ${output}`)));
-  });
-  return { url, child, closed };
+  const env = { SLUIS_DATABASE_URL: flags.url ?? '' };
+  const { child, closed, listening } = spawnServe(['--data', data, '--upstream', upstream], { cwd: data, env });
+  return { url: await listening, child, closed };
 }
 
 /** Whether any part of a call reached the client. The request's user header names it in the records. */

@@ -1,11 +1,10 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { onTestFinished } from 'vitest';
 import { parsePolicy } from '../../src/authorize/policy/load.ts';
 import { parseConfig } from '../../src/gateway/config.ts';
 import { startGateway } from '../../src/gateway/gateway.ts';
 import { openStore } from '../../src/store/open.ts';
-import { BIN, tempFolder } from './cli.ts';
+import { tempFolder } from './cli.ts';
+import { spawnServe } from './serve.ts';
 
 /**
  * The real gateway in this process, on SQLite, until the test ends. `settings` are the configuration's, with
@@ -33,28 +32,13 @@ export async function gatewayFor({ policyText = undefined, ...settings }, option
 }
 
 /** `sluis serve` as a process of its own, until the test ends. */
-export async function serveProcess(args, { env = {}, cwd = undefined, bin = BIN } = {}) {
-  const child = spawn(process.execPath, [bin, 'serve', '--port', '0', ...args], {
-    env: { ...process.env, ...env },
-    cwd,
-  });
-  const closed = once(child, 'close');
+export async function serveProcess(args, options = {}) {
+  const { child, closed, listening, output } = spawnServe(args, options);
   onTestFinished(async () => {
     child.kill('SIGKILL');
     await closed;
   });
-  let output = '';
-  const url = await new Promise((resolve, reject) => {
-    const read = (chunk) => {
-      output += chunk;
-      const found = /listening on (http[^\s"]+)/.exec(output);
-      if (found) resolve(found[1]);
-    };
-    child.stdout.on('data', read);
-    child.stderr.on('data', read);
-    closed.then(() => reject(new Error(`sluis serve ended: ${output}`)));
-  });
-  return { url, child, closed, output: () => output };
+  return { url: await listening, child, closed, output };
 }
 
 export const approvalIdIn = (text) => /apr_[0-9a-f]{24}/.exec(text)?.[0];
