@@ -4,6 +4,7 @@ import { ADMIN_PATHS, adminDoor } from '../admin/door.ts';
 import type { Policy } from '../authorize/policy/types.ts';
 import { asSluisError, type SluisError } from '../errors.ts';
 import type { GateOptions } from '../gate/gate.ts';
+import { decisionDoor } from '../integrations/decision-api/door.ts';
 import { startRollouts } from '../rollout/replica.ts';
 import type { Store, StoreOptions } from '../store/open.ts';
 import { Admission } from './admission.ts';
@@ -91,6 +92,7 @@ export async function startGateway(options: GatewayOptions): Promise<Gateway> {
   const models = new ModelDoor(services, { inFlight, metrics, tracing, bulk });
   const doors: readonly (readonly [paths: RegExp, door: Door])[] = [
     [/^\/(?:healthz|readyz|metrics)\/?(?:\?|$)/, statusDoor(services, listener, metrics)],
+    [/^\/sluis\/v1\//, decisionDoor(services, inFlight)],
     [ADMIN_PATHS, adminDoor(services, config.console)],
   ];
   listener.serve(async (incoming, response) => {

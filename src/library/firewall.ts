@@ -1,94 +1,64 @@
 // The gate for programs that call it directly.
-import { toolPolicy } from '../authorize/judge.ts';
-import type { ArgumentOrigin } from '../authorize/origins/types.ts';
 import { defaultPolicy, loadPolicy } from '../authorize/policy/load.ts';
 import type { Policy } from '../authorize/policy/types.ts';
-import type { Decision, ToolPolicy } from '../authorize/types.ts';
-import type { ScanOutcome } from '../conversation/items.ts';
 import { type CallInput, type Message, type ToolInput, toCall, toParts, toTool } from '../conversation/messages.ts';
-import type {
-  Caller,
-  Conversation,
-  Part,
-  Passage,
-  Provenance,
-  TextEdit,
-  ToolDefinition,
-} from '../conversation/types.ts';
+import type { Caller, Conversation, Passage } from '../conversation/types.ts';
 import { DEFAULT_CALLER } from '../conversation/types.ts';
 import { SluisError } from '../errors.ts';
 import { Gate, type GateOptions } from '../gate/gate.ts';
 import { MemoryStore } from '../gate/memory-store.ts';
 import type { WithheldCall } from '../gate/notice.ts';
 import type { Checked } from '../gate/rule.ts';
-import type { GateStore } from '../gate/store.ts';
-import type { Turn } from '../gate/turn.ts';
+import type { ApprovalChoice, GateStore } from '../gate/store.ts';
+import type { Settlement, Turn } from '../gate/turn.ts';
 import { readPassages } from '../provenance/source.ts';
+import { type CallVerdict, findingsOf, type Inspection, promptOf, verdictOf } from './inspection.ts';
+
+export type { Inspection, PromptItem } from './inspection.ts';
 
 export type FirewallOptions = Partial<GateOptions> & {
   /** A policy, a file or the name of a preset. */
   readonly policy?: Policy | string;
 };
 
-export type InspectInput = {
-  readonly messages: readonly Message[];
-  readonly tools?: readonly ToolInput[];
+/** What an application says of a request beside its messages and tools. */
+export type RequestOptions = {
   /** Passages that stand in the messages. */
   readonly context?: readonly Passage[];
-  readonly model?: string;
   readonly caller?: Partial<Caller>;
   /** Approvals that this request continues, beside those in its notices. */
   readonly approval_ids?: readonly string[];
 };
 
-export type PromptItem = Provenance & {
-  readonly role: Part['role'];
-  readonly content: string;
-  readonly scan?: ScanOutcome;
+export type InspectInput = RequestOptions & {
+  readonly messages: readonly Message[];
+  readonly tools?: readonly ToolInput[];
+  readonly model?: string;
 };
 
-export type Inspection = {
-  readonly prompt_context: readonly PromptItem[];
-  readonly tool_policy: ToolPolicy;
-  readonly audit_policy: Policy['audit'] & { readonly policy_version: string };
-  /** What the model may see: untrusted text wrapped, and passages out of the system text. */
-  readonly prompt: {
-    readonly model: string;
-    readonly parts: readonly Part[];
-    readonly tools: readonly ToolDefinition[];
-  };
-};
-
-export type Authorization = Decision & {
+export type Authorization = CallVerdict & {
   /** Present when the call may run, with the arguments to run it with. */
   readonly call?: { readonly id: string; readonly name: string; readonly arguments: Readonly<Record<string, unknown>> };
-  readonly origins: readonly ArgumentOrigin[];
   /** When it may not: the text for the user, and the same facts as data. */
   readonly notice?: string;
   readonly withheld?: WithheldCall;
   readonly record_id: string;
 };
 
-export const editedText = (edit: TextEdit): string =>
-  'text' in edit ? edit.text : edit.before + edit.part.text + edit.after;
+export type Review = Omit<ApprovalChoice, 'edit'> & { readonly tenant?: string };
 
-function promptOf({ model, parts, tools }: Conversation, { edits }: Turn): Inspection['prompt'] {
-  const texts = new Map(edits.texts.map((edit) => [edit.part, editedText(edit)]));
-  const edited = parts.map((part) => ({ ...part, text: texts.get(part) ?? part.text }));
-  if (edits.leadingUserText) {
-    const first = edited.findIndex(({ role }) => role !== 'system');
-    edited.splice(first < 0 ? edited.length : first, 0, {
-      role: 'user',
-      kind: 'text',
-      text: edits.leadingUserText,
-      turn: -1,
-    });
-  }
-  return {
-    model: edits.model ?? model,
-    parts: edited,
-    tools: tools.filter(({ name }) => !edits.removedTools.includes(name)),
-  };
+/** Later ones win. A field that is undefined takes nothing away. */
+export function callerOf(...given: readonly (Partial<Caller> | undefined)[]): Caller {
+  const fields = given.flatMap((caller) => Object.entries(caller ?? {})).filter(([, value]) => value !== undefined);
+  return { ...DEFAULT_CALLER, ...Object.fromEntries(fields) };
+}
+
+function authorizationOf({ rulings: [ruling], withheld, notice, recordId }: Settlement): Authorization {
+  if (!ruling) throw new SluisError('INTERNAL', 'A call was left undecided.');
+  const { release } = ruling;
+  const decided = { ...verdictOf(ruling), record_id: recordId };
+  if (!release) return { ...decided, notice, withheld: withheld[0] };
+  return { ...decided, call: { id: release.id, name: release.tool, arguments: release.args } };
 }
 
 export class Firewall {
@@ -104,54 +74,34 @@ export class Firewall {
   }
 
   /** Runs provenance, scanning and isolation on a request. Throws when it must not reach a model. */
-  async inspect({
-    messages,
-    tools = [],
-    context = [],
-    model = '',
-    caller,
-    approval_ids,
-  }: InspectInput): Promise<Inspection> {
-    const { policy } = this;
-    const conversation = {
-      model,
-      parts: toParts(messages),
-      tools: tools.map(toTool),
-      passages: readPassages(context, 'context'),
-    };
-    const turn = await this.gate.open({
-      conversation,
-      policy,
-      caller: { ...DEFAULT_CALLER, ...caller },
-      route: 'library',
-      approvalIds: approval_ids,
-    });
-    const { items } = turn.situation;
-    const inspection = {
-      prompt_context: items.map(({ provenance, part, text, scan }) => ({
-        ...provenance,
-        role: part.role,
-        content: text,
-        scan,
-      })),
-      tool_policy: toolPolicy(turn.situation),
-      audit_policy: { ...policy.audit, policy_version: policy.version },
-      prompt: promptOf(conversation, turn),
-    };
+  async inspect({ messages, tools = [], model = '', ...options }: InspectInput): Promise<Inspection> {
+    const conversation = { model, parts: toParts(messages), tools: tools.map(toTool) };
+    const turn = await this.open(conversation, 'library', options);
+    const inspection = { ...findingsOf(turn), prompt: promptOf(conversation, turn) };
     this.#turns.set(inspection, turn);
     return inspection;
   }
 
   /** Decides a proposed call, and records the decision before it resolves. */
   async authorize(inspection: Inspection, call: CallInput): Promise<Authorization> {
-    const { rulings, withheld, notice, recordId } = await this.turnOf(inspection).settle({ calls: [toCall(call)] });
-    const [ruling] = rulings;
-    if (!ruling) throw new SluisError('INTERNAL', 'A call was left undecided.');
-    const { release, decision, facts, approval } = ruling;
-    const decided = { ...decision, origins: facts.origins, record_id: recordId };
-    if (!release) return { ...decided, notice, withheld: withheld[0] };
-    const kind = approval ? 'allow' : decision.kind;
-    return { ...decided, kind, call: { id: release.id, name: release.tool, arguments: release.args } };
+    return authorizationOf(await this.turnOf(inspection).settle({ calls: [toCall(call)] }));
+  }
+
+  /** The approved call that this request continues, once, or else a notice of where it stands. Undefined: ask the model. */
+  async resume(inspection: Inspection): Promise<Partial<Authorization> | undefined> {
+    const settlement = await this.turnOf(inspection).resume();
+    if (!settlement) return undefined;
+    const { rulings, notice, withheld, recordId } = settlement;
+    return rulings.length > 0 ? authorizationOf(settlement) : { notice, withheld: withheld[0], record_id: recordId };
+  }
+
+  /** A person's answer to a held call, for an application with a review screen of its own. */
+  async review(id: string, { status, by, comment, tenant = DEFAULT_CALLER.tenant }: Review): Promise<void> {
+    if ((status !== 'approved' && status !== 'rejected') || !by) {
+      throw new SluisError('USAGE', 'review() takes a status, "approved" or "rejected", and who decided, in "by".');
+    }
+    if (await this.store.decideApproval(tenant, id, { status, by, comment })) return;
+    throw new SluisError('CONFLICT', 'This tenant has no pending call with this id.');
   }
 
   /** The model's text as it may be shown, recorded like any answer. */
@@ -160,6 +110,17 @@ export class Firewall {
     const checked = turn.checkText(text, json);
     await turn.settle({ calls: [], ...checked });
     return checked;
+  }
+
+  /** For doors that read a conversation themselves. `route` names the door in the record. */
+  open(conversation: Conversation, route: string, { context, caller, approval_ids }: RequestOptions): Promise<Turn> {
+    return this.gate.open({
+      conversation: { ...conversation, passages: readPassages(context ?? [], 'context') },
+      policy: this.policy,
+      caller: callerOf(caller),
+      route,
+      approvalIds: approval_ids,
+    });
   }
 
   /** The gate's own view of an inspection, for doors that are built on this class. */

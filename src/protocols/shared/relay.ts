@@ -16,7 +16,7 @@ export function frame(json: string, event?: string): string {
 export const cutShort = (): SluisError => unreadable('it ends too early, so none of its calls was released');
 
 /** Adds the counts of two usage objects, at any depth. */
-function sum(earlier: unknown, later: unknown): unknown {
+export function sum(earlier: unknown, later: unknown): unknown {
   if (typeof earlier === 'number' && typeof later === 'number') return earlier + later;
   if (!isRecord(earlier) || !isRecord(later)) return later ?? earlier;
   return Object.fromEntries(Object.keys({ ...earlier, ...later }).map((key) => [key, sum(earlier[key], later[key])]));
