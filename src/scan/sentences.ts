@@ -29,7 +29,7 @@ const VIEWS: Record<ScanKind, readonly View[]> = {
 };
 
 /** The log odds at which a finding starts, chosen on passages that training did not see. */
-const THRESHOLD: Record<ScanKind, number> = { indirect: 0.2, direct: 0.2, instructions: -1 };
+const THRESHOLD: Record<ScanKind, number> = { indirect: 0.2, direct: 0.5, instructions: -1 };
 /** The odds of a text in which nothing passes the sieve. */
 const FLOOR = -15;
 /** Below this mean of the linear models, the network would not make a finding of a sentence. */
