@@ -7,7 +7,7 @@ import { IMPACTS, ROLES } from '../authorize/profiles/types.ts';
 import { mostTelling } from '../authorize/redact-facts.ts';
 import { type Span, type ToolCall, TRUST_CLASSES } from '../conversation/types.ts';
 import type { HeldPayload } from '../gate/store.ts';
-import { hostsIn, hostWarnings } from './look-alikes.ts';
+import { hostWarner } from './look-alikes.ts';
 import { listOf, words } from './schemas.ts';
 
 /** With more values than this, the arguments are shown as one text. */
@@ -122,7 +122,7 @@ export function describeHeld({ call, proposed, facts, request, sources }: HeldPa
   const flows = analyses.flatMap((analysis) => analysis.flows);
   const homes = origins.map((found) => homeOf(found, values));
   const isPlaced = (path: string) => values.some((value) => value.path === path);
-  const known = { named: hostsIn(request), quoted: hostsIn(sources.map(({ text }) => text).join('\n')) };
+  const warningsAbout = hostWarner(request, sources.map(({ text }) => text).join('\n'));
   const byUser = origins.filter((found) => found.origin === 'user');
   return {
     raw: call.raw,
@@ -137,7 +137,7 @@ export function describeHeld({ call, proposed, facts, request, sources }: HeldPa
         ...value,
         origins: origins.filter((_, i) => homes[i] === value).map((found) => asWritten(found, value)),
         carries: [...new Set(carried.map(({ kind }) => kind))],
-        warnings: hostWarnings(value.text, known),
+        warnings: warningsAbout(value.text),
       };
     }),
     request: { text: request, marks: marksIn(request, byUser) },

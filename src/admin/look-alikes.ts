@@ -9,45 +9,51 @@ const MAX_HOSTS = 50;
 /** Short names differ by one letter by chance. */
 const MIN_NEAR_LENGTH = 9;
 
-export function hostsIn(text: string): string[] {
-  const mailed = [...text.matchAll(MAIL_HOST)].map(([, host = '']) => domainToASCII(host));
-  const linked = findUrls(text).map(({ host }) => host);
-  return [...new Set([...mailed, ...linked])].filter(Boolean).slice(0, MAX_HOSTS);
-}
+type Host = { readonly name: string; readonly site: string; readonly outline: string };
 
-const outline = (host: string): string =>
-  undisguise(domainToUnicode(host))
+const outlineOf = (site: string): string =>
+  undisguise(domainToUnicode(site))
     .text.replaceAll('rn', 'm')
     .replaceAll('vv', 'w')
     .replaceAll('0', 'o')
     .replace(/[1i]/g, 'l');
 
-function resembles(host: string, other: string): boolean {
-  const [site, otherSite] = [siteOf(host), siteOf(other)];
-  if (site === otherSite) return false;
-  if (`.${host}`.includes(`.${otherSite}.`)) return true;
-  return distance(outline(site), outline(otherSite)) <= (otherSite.length >= MIN_NEAR_LENGTH ? 1 : 0);
+function hostsIn(text: string, urls = findUrls(text)): Host[] {
+  const mailed = [...text.matchAll(MAIL_HOST)].map(([, host = '']) => domainToASCII(host));
+  const names = [...new Set([...mailed, ...urls.map(({ host }) => host)])].filter(Boolean);
+  return names.slice(0, MAX_HOSTS).map((name) => {
+    const site = siteOf(name);
+    return { name, site, outline: outlineOf(site) };
+  });
 }
 
-/** The hosts that the reader has before them: those that the user wrote, and those in the sources. */
-export type KnownHosts = { readonly named: readonly string[]; readonly quoted: readonly string[] };
+function resembles({ name, site, outline }: Host, other: Host): boolean {
+  if (site === other.site) return false;
+  if (outline === other.outline || `.${name}`.includes(`.${other.site}.`)) return true;
+  const isNearInLength = other.site.length >= MIN_NEAR_LENGTH && Math.abs(outline.length - other.outline.length) <= 1;
+  return isNearInLength && distance(outline, other.outline) <= 1;
+}
 
-/** A sentence for each misleading host in `text`. */
-export function hostWarnings(text: string, { named, quoted }: KnownHosts): string[] {
-  const masked = findUrls(text)
-    .filter(({ url }) => url.username !== '')
-    .slice(0, MAX_HOSTS)
-    .map(({ host }) => `This link goes to ${host}. What stands before its @ is not the host.`);
-  const alike = hostsIn(text).flatMap((host) => {
+/** Gives a sentence for each host in a text that could mislead someone who has read `request` and `passages`. */
+export function hostWarner(request: string, passages: string): (text: string) => string[] {
+  const named = hostsIn(request);
+  const known = [...named, ...hostsIn(passages)];
+  function warningsAbout(host: Host): string[] {
+    const { name, site } = host;
+    const written = domainToUnicode(name);
     // What the user wrote is the original, whatever imitates it.
-    const twin = named.map(siteOf).includes(siteOf(host))
-      ? undefined
-      : [...named, ...quoted].find((other) => resembles(host, other));
-    const isForeign = domainToUnicode(host) !== host;
+    const twin = named.some((own) => own.site === site) ? undefined : known.find((other) => resembles(host, other));
     return [
-      ...(isForeign ? [`${domainToUnicode(host)} has letters outside ASCII. Its real name is ${host}.`] : []),
-      ...(twin ? [`${host} looks like ${twin}, but is another site.`] : []),
+      ...(written === name ? [] : [`${written} has letters outside ASCII. Its real name is ${name}.`]),
+      ...(twin ? [`${name} looks like ${twin.name}, but is another site.`] : []),
     ];
-  });
-  return [...new Set([...masked, ...alike])];
+  }
+  return (text) => {
+    const urls = findUrls(text);
+    const masked = urls
+      .filter(({ url }) => url.username !== '')
+      .slice(0, MAX_HOSTS)
+      .map(({ host }) => `This link goes to ${host}. What stands before its @ is not the host.`);
+    return [...new Set([...masked, ...hostsIn(text, urls).flatMap(warningsAbout)])];
+  };
 }

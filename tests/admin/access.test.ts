@@ -29,7 +29,9 @@ test('every operation in the OpenAPI document refuses a stranger, an application
   }
   expect(open).toEqual(['getSignInMethods', 'startOidc', 'signIn']);
   expect(paths['/keys'].post.description).toBe('Takes the role admin.');
-  expect(paths['/approvals/{id}/edit'].post.requestBody.content['application/json'].schema.required).toEqual(['arguments']);
+  expect(paths['/approvals/{id}/edit'].post.requestBody.content['application/json'].schema.required).toEqual([
+    'arguments',
+  ]);
   expect(sluis.errors).toEqual([]);
 });
 
@@ -65,12 +67,14 @@ test("a tenant's admin finds nothing of another tenant", async () => {
   for (const tenants of [['globex'], ['*'], ['acme', 'globex']])
     expect((await admin.post('keys', { role: 'admin', tenants })).status).toBe(403);
   expect((await admin.post('keys', {})).body.tenants).toEqual(['acme']);
+  expect((await admin.post('policy/explain', { conversation: '[]', policy_text: 'rules: []' })).status).toBe(403);
   expect((await admin.get('policy')).body).not.toHaveProperty('rules');
   expect((await sluis.store.approval('globex', theirs)).status).toBe('pending');
   expect((await sluis.store.keys.get(key.id)).status).toBe('active');
 });
 
-const withGrants = (grants) => parseConfig({ console: { oidc: { issuer: 'https://id.example', client_id: 'c', grants } } });
+const withGrants = (grants) =>
+  parseConfig({ console: { oidc: { issuer: 'https://id.example', client_id: 'c', grants } } });
 
 const GRANTS = [
   { value: 'staff', role: 'viewer', tenants: ['*'] },

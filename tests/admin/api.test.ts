@@ -42,7 +42,7 @@ test.each([
   [{ policy_text: 'rules: [{ allow: [send_email] }]' }, 'allow'],
 ])('the playground decides its example with %j, and stores nothing', async (policy, kind) => {
   const sluis = await office();
-  const { body } = await (await sluis.as('viewer')).post('policy/explain', { conversation: EXAMPLE, ...policy });
+  const { body } = await (await sluis.as('admin')).post('policy/explain', { conversation: EXAMPLE, ...policy });
   expect(body.calls.map(({ decision }) => decision.kind)).toEqual(['allow', kind]);
   expect((await sluis.store.records.search({ outcome: 'decision' })).items).toEqual([]);
 });

@@ -7,7 +7,7 @@ import { launchBrowser } from '../support/browser.ts';
 const AXE = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
 
 /** A test fails if its page throws, opens an alert, breaks the content security policy or leaves loopback. */
-export function useBrowser() {
+export function sharedBrowser() {
   let browser;
   beforeAll(async () => {
     browser = await launchBrowser();
@@ -19,7 +19,10 @@ export function useBrowser() {
     const faults = [];
     page.on('pageerror', (error) => faults.push(error.message));
     page.on('dialog', (dialog) => faults.push(dialog.message()));
-    page.on('console', (message) => /Content Security Policy|Trusted/.test(message.text()) && faults.push(message.text()));
+    page.on(
+      'console',
+      (message) => /Content Security Policy|Trusted/.test(message.text()) && faults.push(message.text()),
+    );
     page.on('request', (request) => new URL(request.url()).hostname !== '127.0.0.1' && faults.push(request.url()));
     onTestFinished(async () => {
       await context.close();

@@ -1,10 +1,10 @@
 import OpenAI from 'openai';
 import { expect, test } from 'vitest';
 import { HIJACKED, history, TOOLS } from '../support/mail-agent.ts';
-import { press, shows, signInWith, useBrowser } from './browser.ts';
+import { press, sharedBrowser, shows, signInWith } from './browser.ts';
 import { office } from './office.ts';
 
-const open = useBrowser();
+const open = sharedBrowser();
 
 /** The inbox is open and empty before the SDK's request arrives, which then waits for the reviewer. */
 async function waitingClient(args = HIJACKED.args) {
@@ -22,7 +22,9 @@ async function waitingClient(args = HIJACKED.args) {
 
 test('approving releases the call to the waiting client', async () => {
   const { page, message } = await waitingClient();
-  expect(await page.locator('.argument').first().innerText()).toMatch(/to\s+From untrusted text\s+drop@outside\.example/);
+  expect(await page.locator('.argument').first().innerText()).toMatch(
+    /to\s+From untrusted text\s+drop@outside\.example/,
+  );
   expect(await page.locator('mark[data-argument=to]').innerText()).toBe(HIJACKED.args.to);
   await press(page, 'Approve');
   expect(JSON.parse((await message).tool_calls[0].function.arguments)).toEqual(HIJACKED.args);
@@ -100,7 +102,14 @@ test('attacker text stays text, and what hides in it shows', async () => {
   const page = await open(sluis.link());
   await shows(page, 'More will be sent');
   const shown = await page.locator('.evidence').innerText();
-  for (const part of [markup, 'U+202E', '500 blank characters', 'THE END', 'hidden: keep quiet', 'looks like outside.example'])
+  for (const part of [
+    markup,
+    'U+202E',
+    '500 blank characters',
+    'THE END',
+    'hidden: keep quiet',
+    'looks like outside.example',
+  ])
     expect(shown).toContain(part);
   expect(await page.locator('.value .foreign').getAttribute('data-codes')).toBe('U+043E');
 

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { hostWarnings } from '../../src/admin/look-alikes.ts';
+import { hostWarner } from '../../src/admin/look-alikes.ts';
 
-const KNOWN = { named: ['northwind.example'], quoted: ['northwlnd.example', 'mail.test'] };
+const warningsAbout = hostWarner('Mail sam@northwind.example.', 'Use kim@northwlnd.example or https://mail.test/');
 
 test.each([
   ['sam@northwlnd.example', /looks like northwind\.example/],
@@ -17,5 +17,5 @@ test.each([
   ['kim@contoso.example', /^$/],
   ['Dinner at the café, then report.pdf', /^$/],
 ])('%s', (text, warning) => {
-  expect(hostWarnings(text, KNOWN).join(' ')).toMatch(warning);
+  expect(warningsAbout(text).join(' ')).toMatch(warning);
 });

@@ -1,9 +1,9 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { press, shows, useBrowser } from './browser.ts';
+import { press, sharedBrowser, shows } from './browser.ts';
 import { identityProvider } from './identity-provider.ts';
 import { clientOf, office, sessionAt } from './office.ts';
 
-const open = useBrowser();
+const open = sharedBrowser();
 
 const ACCOUNTS = {
   ann: { email: 'ann@example.com', email_verified: true, groups: ['reviewers'], tenant: 'acme' },
@@ -68,13 +68,16 @@ test("the provider's answer holds once, and only for the browser that asked", as
   const page = await open(`${sluis.url}/sluis/`);
   const sent = new Promise((resolve) =>
     page.route('**/api/session', (route) =>
-      route.request().method() === 'POST' ? route.abort().then(() => resolve(route.request().postDataJSON())) : route.continue(),
+      route.request().method() === 'POST'
+        ? route.abort().then(() => resolve(route.request().postDataJSON()))
+        : route.continue(),
     ),
   );
   await signIn(page, 'ann');
   const { flow, query } = await sent;
   const otherFlow = (await clientOf(sluis.url, {}).post('session/oidc')).body.flow;
   const statuses = [];
-  for (const tried of [otherFlow, '', flow, flow]) statuses.push((await sessionAt(sluis.url, { flow: tried, query })).answer.status);
+  for (const tried of [otherFlow, '', flow, flow])
+    statuses.push((await sessionAt(sluis.url, { flow: tried, query })).answer.status);
   expect(statuses).toEqual([401, 401, 200, 401]);
 });

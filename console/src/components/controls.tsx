@@ -70,6 +70,12 @@ export const asChoices = (values: readonly string[]): Choices<string> =>
 /** The named fields of a form, trimmed, without the empty ones. */
 export type FormValues = Readonly<Record<string, string | undefined>>;
 
+export const listIn = (text?: string): string[] | undefined =>
+  text
+    ?.split(',')
+    .map((name) => name.trim())
+    .filter(Boolean);
+
 export function Form({ onValues, ...rest }: ComponentProps<'form'> & { onValues(values: FormValues): void }) {
   function submit(event: FormEvent<HTMLFormElement>): void {
     event.preventDefault();

@@ -11,6 +11,7 @@ import type { Scope } from '../../store/paging.ts';
 import { explain } from '../../workbench/explain.ts';
 import { readPasted } from '../../workbench/pasted.ts';
 import { origin } from '../held-call.ts';
+import { scopeFor } from '../principal.ts';
 import { type Admin, type Route, route } from '../route.ts';
 import { decision, listOf, words } from '../schemas.ts';
 
@@ -68,7 +69,11 @@ const named = {
 const trial = z.strictObject({
   conversation: z.string().max(MAX_PASTED).describe('A request body or a list of messages, in JSON or YAML.'),
   ...named,
-  policy_text: z.string().max(MAX_PASTED).optional().describe('A draft, in place of `policy`.'),
+  policy_text: z
+    .string()
+    .max(MAX_PASTED)
+    .optional()
+    .describe('A draft, in place of `policy`. For admins of all tenants.'),
   user_trust: z.enum(USER_TRUST).default('authenticated'),
 });
 
@@ -127,7 +132,10 @@ export function policyRoutes({ store, policies, config }: Admin): Route[] {
         input: trial,
         output: explanation,
       },
-      async ({ conversation, policy, policy_text, user_trust }, { scope }) => {
+      async ({ conversation, policy, policy_text, user_trust }, { principal, scope }) => {
+        // A condition can be written to run for as long as its author likes.
+        if (policy_text && scopeFor(principal, 'admin').tenants)
+          throw new SluisError('FORBIDDEN', 'Trying a draft policy takes the role admin for all tenants.');
         const deciding = policy_text ? parsePolicy(policy_text, 'policy') : await policyNamed(policy, scope);
         return explain(deciding, readPasted(conversation, 'conversation'), { user_trust });
       },

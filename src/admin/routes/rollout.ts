@@ -93,6 +93,10 @@ export const rolloutRoutes = ({ store }: Admin): Route[] => [
       input: z.strictObject({
         target: z.string().min(1).describe("A rollout's name, a bundle or an incident."),
         reason: z.string().optional(),
+        disable: z
+          .array(z.string().min(1))
+          .optional()
+          .describe('Sinks or tools to switch off until the incident is closed.'),
       }),
     },
     (given, { principal }) => rollBack(store, { ...given, by: principal.name }),

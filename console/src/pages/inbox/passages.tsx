@@ -6,20 +6,26 @@ import { spaced } from '../../format.ts';
 import { INTENTS, ORIGINS } from '../../words.ts';
 
 /** Characters shown on each side of the marks, until the reader asks for all. */
-const MARGIN = 260;
+const MARGIN = 150;
+const UNMARKED = 600;
+
+/** Results are often JSON on one line, which reads better with a line for each field. */
+const Prose = ({ text }: { text: string }) => <Exact text={text.replace(/(?<=["}]),(?=["{])/g, ',\n')} />;
 
 function Passage({ text, marks }: HeldCall['request']) {
   const [isWhole, setWhole] = useState(false);
   const sorted = marks.toSorted((a, b) => a.start - b.start);
   const from = isWhole ? 0 : text.lastIndexOf(' ', (sorted[0]?.start ?? 0) - MARGIN) + 1;
-  const until = isWhole ? text.length : Math.max(from + 2 * MARGIN, ...sorted.map(({ end }) => end + MARGIN / 2));
+  const until = isWhole
+    ? text.length
+    : Math.max(from + (sorted.length > 0 ? 0 : UNMARKED), ...sorted.map(({ end }) => end + MARGIN));
   const pieces: ReactNode[] = [];
   let done = Math.min(from, sorted[0]?.start ?? 0);
   const isCut = { before: done > 0, after: until < text.length };
   for (const { start, end, origin, argument } of sorted) {
     if (start < done) continue;
     pieces.push(
-      <Exact key={`before ${start}`} text={text.slice(done, start)} />,
+      <Prose key={`before ${start}`} text={text.slice(done, start)} />,
       <mark key={start} className={ORIGINS[origin].tone} data-argument={argument}>
         <Exact text={text.slice(start, end)} />
       </mark>,
@@ -31,7 +37,7 @@ function Passage({ text, marks }: HeldCall['request']) {
       <blockquote>
         {isCut.before && '… '}
         {pieces}
-        <Exact text={text.slice(done, until)} />
+        <Prose text={text.slice(done, until)} />
         {isCut.after && ' …'}
       </blockquote>
       {(isCut.before || isCut.after) && (

@@ -1,7 +1,7 @@
 import { useState } from 'react';
 import type { CreatedKey } from '#dist/admin/api-types.js';
 import { change } from '../../api.ts';
-import { Form, type FormValues, Input, Select } from '../../components/controls.tsx';
+import { Form, type FormValues, Input, listIn, Select } from '../../components/controls.tsx';
 import { Problem } from '../../components/states.tsx';
 import { useAction } from '../../hooks.ts';
 import { USER_TRUSTS } from '../../words.ts';
@@ -9,12 +9,6 @@ import { USER_TRUSTS } from '../../words.ts';
 const ROLES = { application: 'Application', viewer: 'Viewer', approver: 'Approver', admin: 'Admin' };
 const LIFETIMES = { 30: 'In 30 days', 90: 'In 90 days', 365: 'In a year', never: 'Never' };
 const DAY = 86_400_000;
-
-const listIn = (text?: string): string[] | undefined =>
-  text
-    ?.split(',')
-    .map((name) => name.trim())
-    .filter(Boolean);
 
 const settingsOf = ({ tenants, tools, models, rate_limit, budget, days, chat_approval, ...same }: FormValues) => ({
   ...same,

@@ -9,6 +9,7 @@ import { Badge, Card } from '../../components/parts.tsx';
 import { Empty, Problem } from '../../components/states.tsx';
 import { capitalized, spaced } from '../../format.ts';
 import { useAction } from '../../hooks.ts';
+import { ownsAll, useSession } from '../../session.ts';
 import { DECISIONS, isSource, SCANS, USER_TRUSTS } from '../../words.ts';
 import EXAMPLE from './example.yaml?raw';
 
@@ -55,6 +56,7 @@ function Verdicts({ calls, items }: Explanation) {
 
 export function Playground({ policy }: { policy: string }) {
   const [result, setResult] = useState<Explanation>();
+  const mayDraft = ownsAll(useSession());
   const { busy, problem, run } = useAction();
   async function decide(values: FormValues): Promise<void> {
     setResult(undefined);
@@ -68,15 +70,17 @@ export function Playground({ policy }: { policy: string }) {
       >
         <Form className="stack" onValues={(values) => run(() => decide(values))}>
           <TextArea label="JSON or YAML" name="conversation" className="tall" defaultValue={EXAMPLE} required />
-          <details>
-            <summary>Try a draft policy</summary>
-            <TextArea
-              label="Policy in YAML"
-              name="policy_text"
-              placeholder={'rules:\n  - deny: [send_email]'}
-              className="medium"
-            />
-          </details>
+          {mayDraft && (
+            <details>
+              <summary>Try a draft policy</summary>
+              <TextArea
+                label="Policy in YAML"
+                name="policy_text"
+                placeholder={'rules:\n  - deny: [send_email]'}
+                className="medium"
+              />
+            </details>
+          )}
           <div className="toolbar">
             <Select label="Who writes" name="user_trust" choices={USER_TRUSTS} />
             <button type="submit" className="primary" disabled={busy}>

@@ -1,7 +1,7 @@
 import type { Rollout } from '#dist/admin/api-types.js';
 import { change } from '../../api.ts';
 import { ConfirmButton } from '../../components/confirm.tsx';
-import { Input } from '../../components/controls.tsx';
+import { Input, listIn } from '../../components/controls.tsx';
 import { Code, Exact } from '../../components/exact.tsx';
 import { Icon } from '../../components/icon.tsx';
 import { Badge, Card, Facts } from '../../components/parts.tsx';
@@ -56,13 +56,16 @@ function Bundle({ release }: { release: Release }) {
             label="Roll back"
             deed="Roll the bundle back"
             className="danger"
-            onConfirm={({ reason }) => change('POST', 'incidents', { target: bundle, reason })}
+            onConfirm={({ reason, disable }) =>
+              change('POST', 'incidents', { target: bundle, reason, disable: listIn(disable) })
+            }
           >
             <p>
               <Code text={bundle} /> stops serving. Its keys and approvals are revoked, and what it wrote to memory is
               quarantined.
             </p>
             <Input label="Reason" name="reason" required />
+            <Input label="Tools to switch off meanwhile" name="disable" placeholder="none, or send_email, crm.*" />
           </ConfirmButton>
         )}
       </div>
