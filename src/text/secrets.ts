@@ -38,9 +38,9 @@ const KEY_START = new RegExp(anyOf(KEY_PREFIXES), 'g');
 const INSIDE_WORD = /(?<=[A-Za-z0-9])(?<!\\[nrt]|%[0-9A-Fa-f]{2})/y;
 
 const LABEL = /pass(?:word|wd|phrase|wort)|wachtwoord|secret|token|key|bearer |basic |:\/\//gi;
-/** What follows a label, with the secret itself last. */
+/** What follows a label, with the secret itself last. In quotes, it runs to the closing one. */
 const LABELLED = [
-  /(?:pass[a-z]+|wachtwoord|secret|token|(?<=(?:api|access|secret|private|account|auth|master|signing)[ _-]?)key)\\?["'`*]{0,2}(?: ?[:=]| is:?)[ *]{0,3}\\?["'`]?([^\s"'`\\,;&<>]{5,255}[^\s"'`\\,;&<>.)*])/iy,
+  /(?:pass[a-z]+|wachtwoord|secret|token|(?<=(?:api|access|secret|private|account|auth|master|signing)[ _-]?)key)\\?["'`*]{0,2}(?: ?[:=]| is:?)[ *]{0,3}\\?["'`]?((?<=["'])[^\s"'`\\<>]{6,256}(?=\\?["'])|[^\s"'`\\,;&<>]{5,255}[^\s"'`\\,;&<>.)*])/iy,
   /(?:bearer|(?<=authorization\W{1,4})basic) ([\w.~+/-]{15,}[\w=]=?)/iy,
   /:\/\/[^\s:/@]{0,64}:([^\s/@]{3,128})(?=@)/y,
 ];

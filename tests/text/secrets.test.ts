@@ -41,6 +41,7 @@ test.each([
   ['+31 6 1234 5678', '[phone]'],
   ['(555) 010-4477', '[phone]'],
   ['redis://:s3cr3t@cache/0', 'redis://:[password]@cache/0'],
+  ['{"password": "tr0ub4dor&3;x"}', '{"password": "[password]"}'],
   [createCanary(), '[canary]'],
 ])('masks %s', (text, masked) => {
   expect(redact(`See ${text}, please.`)).toBe(`See ${masked}, please.`);
