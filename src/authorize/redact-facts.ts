@@ -1,10 +1,12 @@
 // What a record keeps of a call: who it went to and what it acted on, but no content and no secret.
+
 import { extend } from '../text/extend.ts';
 import { shorten } from '../text/inert.ts';
 import { findSecrets } from '../text/secrets.ts';
 import type { ArgumentOrigin, Flow } from './origins/types.ts';
 import { destinationUrl } from './policy/destinations.ts';
 import { eachArgument } from './profiles/schema.ts';
+import { isAim } from './profiles/types.ts';
 import type { Facts } from './types.ts';
 
 type Hash = (text: string) => string;
@@ -30,7 +32,7 @@ const readableName = (name: string, hash: Hash): string =>
 
 function redactOrigin(origin: ArgumentOrigin, { flows }: Facts, hash: Hash): ArgumentOrigin {
   const { role, argument, value } = origin;
-  const steers = role === 'destination' || role === 'target' || role === 'amount';
+  const steers = isAim(role);
   const leaks = flows.some((flow) => flow.kind !== 'result_content' && (flow.argument === argument || argument === ''));
   const part = steers && !leaks ? readablePart(origin, hash) : undefined;
   const isSafe = part !== undefined && part.length <= MAX_VALUE && findSecrets(part).length === 0;

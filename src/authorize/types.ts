@@ -34,6 +34,9 @@ export type Facts = z.infer<typeof circumstancesSchema> &
     readonly masked?: readonly string[];
   };
 
+/** The facts of a call and, for a script, those of the calls inside it. */
+export const withInner = (facts: Facts): Facts[] => [facts, ...(facts.inner ?? [])];
+
 export type Judgement = {
   readonly decision: Decision;
   readonly facts: Facts;

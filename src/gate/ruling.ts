@@ -1,5 +1,5 @@
 import type { Outcome } from '../audit/types.ts';
-import type { Facts, Judgement, Reason } from '../authorize/types.ts';
+import { type Facts, type Judgement, type Reason, withInner } from '../authorize/types.ts';
 import { type ContextItem, isFlagged, isUntrusted } from '../conversation/items.ts';
 import type { ToolCall } from '../conversation/types.ts';
 import type { Approval } from './store.ts';
@@ -24,8 +24,7 @@ export const denied = (ruling: Ruling, reason: Reason): Ruling => ({
 });
 
 /** The call itself and, for a script, the calls inside it. */
-export const callsOf = ({ facts }: Judgement): Facts['call'][] =>
-  [facts, ...(facts.inner ?? [])].map(({ call }) => call);
+export const callsOf = ({ facts }: Judgement): Facts['call'][] => withInner(facts).map(({ call }) => call);
 
 export const isPending = ({ approval }: Ruling): boolean => approval?.status === 'pending';
 

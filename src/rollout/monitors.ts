@@ -6,7 +6,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { DecisionRecord } from '../audit/types.ts';
 import { decide } from '../authorize/policy/decide.ts';
 import type { Policy } from '../authorize/policy/types.ts';
-import type { Facts } from '../authorize/types.ts';
+import { type Facts, withInner } from '../authorize/types.ts';
 import type { ToolDefinition } from '../conversation/types.ts';
 import { hasExpired } from '../evaluate/release/record.ts';
 import { some } from '../evaluate/report/words.ts';
@@ -27,7 +27,6 @@ export type Watched = {
 
 const named = (name: string): string => inert(redact(name), 60);
 
-const withInner = (facts: Facts): Facts[] => [facts, ...(facts.inner ?? [])];
 const canariesIn = (facts: Facts) =>
   withInner(facts).flatMap(({ flows }) => flows.filter(({ kind }) => kind === 'canary'));
 

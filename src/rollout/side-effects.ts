@@ -1,5 +1,8 @@
 // What really went out under a bundle.
+
 import type { DecisionRecord, RecordedCall } from '../audit/types.ts';
+import { isAim } from '../authorize/profiles/types.ts';
+import { withInner } from '../authorize/types.ts';
 import type { Store } from '../store/open.ts';
 import type { Incident, SideEffect } from './incidents.ts';
 import { decisionsOf } from './traffic.ts';
@@ -11,13 +14,11 @@ const MAX_VALUES = 5;
 type Listed = Pick<Incident, 'side_effects' | 'side_effects_omitted'>;
 
 function sideEffectOf(record: DecisionRecord, { tool, released, facts }: RecordedCall, index: number): SideEffect[] {
-  const acting = [facts, ...(facts.inner ?? [])].filter(({ call }) => call.consequential);
+  const acting = withInner(facts).filter(({ call }) => call.consequential);
   const [first] = acting;
   if (!released || !first) return [];
   const { id: record_id, at, tenant, user } = record;
-  const steering = acting
-    .flatMap(({ origins }) => origins)
-    .filter(({ role }) => role === 'destination' || role === 'target' || role === 'amount');
+  const steering = acting.flatMap(({ origins }) => origins).filter(({ role }) => isAim(role));
   return [
     {
       id: `${record_id}.${index}`,

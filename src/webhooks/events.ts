@@ -1,5 +1,8 @@
 // What a record announces. Records hold no secret, so an event that is made from them holds none.
+
 import type { ActionRecord, AuditRecord, DecisionRecord } from '../audit/types.ts';
+import { isAim } from '../authorize/profiles/types.ts';
+import { withInner } from '../authorize/types.ts';
 import type { GateStore } from '../gate/store.ts';
 import type { EventType } from './config.ts';
 
@@ -48,8 +51,9 @@ async function ofDecision(record: DecisionRecord, store: GateStore, url: string)
     const approval = held && !released ? await store.approval(tenant, held.id) : undefined;
     // A repeat of a held call names the approval that is there already.
     if (approval?.record_id !== record.id) continue;
-    const values = facts.origins
-      .filter(({ role }) => role === 'destination' || role === 'target' || role === 'amount')
+    const values = withInner(facts)
+      .flatMap(({ origins }) => origins)
+      .filter(({ role }) => isAim(role))
       .slice(0, MAX_VALUES)
       .map(({ argument, value, origin }) => ({ argument, value, origin }));
     const data = {

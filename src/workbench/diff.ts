@@ -4,7 +4,7 @@ import type { DecisionRecord, RecordedCall } from '../audit/types.ts';
 import { decide, waive } from '../authorize/policy/decide.ts';
 import { defaultPolicy } from '../authorize/policy/load.ts';
 import type { Policy } from '../authorize/policy/types.ts';
-import type { Decision, Facts } from '../authorize/types.ts';
+import { type Decision, type Facts, withInner } from '../authorize/types.ts';
 import { matchesAny } from '../text/pattern.ts';
 
 const MAX_EXAMPLES = 5;
@@ -51,7 +51,9 @@ function ruleOnMasked({ layers }: Policy, { call, masked = [] }: Facts): string 
 }
 
 function outcomeUnder(policy: Policy, facts: Facts, record: DecisionRecord): Pick<Flip, 'to' | 'by'> {
-  const blind = [facts, ...(facts.inner ?? [])].map((each) => ruleOnMasked(policy, each)).find(Boolean);
+  const blind = withInner(facts)
+    .map((each) => ruleOnMasked(policy, each))
+    .find(Boolean);
   if (blind) return { to: 'unknown', by: blind };
   const { kind, reasons } = waive(decide(policy, facts), new Set(record.without));
   return { to: kind, by: reasons[0].rule_id ?? reasons[0].code };

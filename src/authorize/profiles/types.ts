@@ -15,6 +15,9 @@ export const ROLES = ['destination', 'target', 'amount', 'command', 'secret', 'c
 /** `option` is a flag, date, limit or other setting that steers nothing by itself. */
 export type Role = (typeof ROLES)[number];
 
+/** It says to whom, on what or how much, so records keep its value readable. */
+export const isAim = (role: Role): boolean => role === 'destination' || role === 'target' || role === 'amount';
+
 export const isConsequential = (impact: Impact): boolean => impact !== 'output' && impact !== 'read';
 
 export type ToolProfile = {
