@@ -1,4 +1,5 @@
 // What a running gateway prints: lines for a person, or JSON lines for a collector.
+import type { Writable } from 'node:stream';
 import type { DecisionRecord } from '../audit/types.ts';
 import { SluisError } from '../errors.ts';
 import type { GatewayOptions } from '../gateway/gateway.ts';
@@ -10,10 +11,10 @@ const FLUSH_MS = 100;
 export type ServeLog = Required<Pick<GatewayOptions, 'onRecord' | 'onError' | 'onNotice'>>;
 
 /** Writes in batches, since one write for each decision would cost as much as the decision. */
-function batched(): { write(text: string): void } {
+function batched(stream: Writable): { write(text: string): void } {
   let pending = '';
   const flush = () => {
-    process.stdout.write(pending);
+    stream.write(pending);
     pending = '';
   };
   return {
@@ -34,8 +35,8 @@ function traceOf({ code, cause }: SluisError): string | undefined {
 /** Its record has told of a withheld call already. */
 const isNews = ({ code }: SluisError) => code !== 'CALL_WITHHELD';
 
-export function plainLog(): ServeLog {
-  const out = batched();
+export function plainLog(stream: Writable = process.stdout): ServeLog {
+  const out = batched(stream);
   return {
     onRecord: (record) => out.write(`${decisionLine(record)}\n`),
     onNotice: (message) => console.log(visibleLines(message)),
@@ -88,11 +89,11 @@ function summary(record: DecisionRecord): object {
   };
 }
 
-export async function jsonLog(): Promise<ServeLog> {
+export async function jsonLog(stream: Writable = process.stdout): Promise<ServeLog> {
   const { pino } = await import('pino');
   const log = pino(
     { timestamp: pino.stdTimeFunctions.isoTime, formatters: { level: (level) => ({ level }) } },
-    batched(),
+    batched(stream),
   );
   return {
     onRecord: (record) => log.info(summary(record), 'decision'),

@@ -27,7 +27,7 @@ import {
 import { type Entry, type Recorder, type Spend, unavailable } from './recorder.ts';
 import { type Checked, checkText, keepTogether, rule } from './rule.ts';
 import { callsOf, isPending, outcomeOf, type Ruling } from './ruling.ts';
-import type { GateStore, Note } from './store.ts';
+import type { Approval, GateStore, Note } from './store.ts';
 import { type StoredAnswer, storedNotes } from './stored-context.ts';
 
 const POLL_MS = 200;
@@ -56,6 +56,8 @@ export type SettleOptions = {
   /** The longest that the door can hold its client for `approvals.wait`. */
   readonly maxWaitMs?: number;
   readonly signal?: AbortSignal;
+  /** Called before any wait, so that a door still knows the approval if its client leaves. */
+  onHeld?(approval: Approval): void;
 };
 
 /** Committed: the door may now release what it says. */
@@ -161,6 +163,7 @@ export class Turn {
     if (!(await this.#commit({ id, spend, findings, rulings: recorded, opened: asked.opened, outcome }, answer.text))) {
       return this.settle({ ...answer, hosted: [] }, options);
     }
+    for (const { approval } of rulings.filter(isPending)) if (approval) options.onHeld?.(approval);
     if (waits) return this.#await(asked.rulings, answer, Date.now() + waitMs, options.signal);
     if (!retry) return this.#settlement(id, rulings);
     this.#rounds++;
