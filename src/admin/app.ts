@@ -7,6 +7,7 @@ import type { ConsoleSettings } from './config.ts';
 import { checkHost, checkOrigin, SECURITY_HEADERS } from './guards.ts';
 import { openApiDocument } from './openapi.ts';
 import { servePages } from './pages.ts';
+import { Playground } from './playground.ts';
 import { type Access, type Admin, API_ROOT, admit, type Route } from './route.ts';
 import { approvalRoutes } from './routes/approvals.ts';
 import { evaluationRoutes } from './routes/evaluations.ts';
@@ -61,7 +62,12 @@ function serveRoute(app: FastifyInstance, { sessions, config, url }: Admin, rout
 }
 
 export async function createApp(services: Services, settings: ConsoleSettings): Promise<FastifyInstance> {
-  const admin: Admin = { ...services, settings, sessions: new Sessions(services.store, settings) };
+  const admin: Admin = {
+    ...services,
+    settings,
+    sessions: new Sessions(services.store, settings),
+    playground: new Playground(),
+  };
   const hosts = [new URL(services.url).hostname, ...settings.hosts];
   function refuse(cause: FastifyError, _request: FastifyRequest, reply: FastifyReply): void {
     const error = translated(cause);
@@ -79,6 +85,7 @@ export async function createApp(services: Services, settings: ConsoleSettings): 
     reply.headers(SECURITY_HEADERS);
     checkHost(request.headers, hosts);
   });
+  app.addHook('onClose', () => admin.playground.close());
   app.setNotFoundHandler(async () => {
     throw new SluisError('NOT_FOUND', `There is no such operation. ${API_ROOT}/openapi.json lists them.`);
   });

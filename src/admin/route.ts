@@ -6,12 +6,17 @@ import type { Services } from '../gateway/services.ts';
 import type { Scope } from '../store/paging.ts';
 import { shorten, visible } from '../text/inert.ts';
 import type { AdminRole, ConsoleSettings } from './config.ts';
+import type { Playground } from './playground.ts';
 import { type Principal, scopeFor } from './principal.ts';
 import type { Sessions } from './sessions.ts';
 
 export const API_ROOT = '/sluis/api';
 
-export type Admin = Services & { readonly settings: ConsoleSettings; readonly sessions: Sessions };
+export type Admin = Services & {
+  readonly settings: ConsoleSettings;
+  readonly sessions: Sessions;
+  readonly playground: Playground;
+};
 
 export type Access = {
   readonly principal: Principal;

@@ -76,7 +76,7 @@ test('bad input gets an error that names its cause', async () => {
     [post('keys', { policy: 'absent' }), 403, /neither a preset/],
     [post('policy/explain', { conversation: 'hello' }), 400, /list of messages/],
     [post('policy/explain', { conversation: '[]', policy_text: 'rulez: []' }), 400, /policy:1:1.*rules/],
-    [post('policy/explain', { conversation: 'x'.repeat(200_000) }), 400, /^conversation: /],
+    [post('policy/explain', { conversation: 'x'.repeat(300_000) }), 400, /^conversation: /],
     [post('session/oidc'), 404, /console\.oidc/],
   ];
   await Promise.all(cases.map(([answer]) => answer));

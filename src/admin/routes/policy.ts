@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import { parsePolicy } from '../../authorize/policy/load.ts';
 import { PRESETS } from '../../authorize/policy/presets.ts';
 import type { Policy } from '../../authorize/policy/types.ts';
 import { profileTool } from '../../authorize/profiles/profile.ts';
@@ -8,8 +7,6 @@ import { type ToolDefinition, TRUST_CLASSES, USER_TRUST } from '../../conversati
 import { SluisError } from '../../errors.ts';
 import type { Store } from '../../store/open.ts';
 import type { Scope } from '../../store/paging.ts';
-import { explain } from '../../workbench/explain.ts';
-import { readPasted } from '../../workbench/pasted.ts';
 import { origin } from '../held-call.ts';
 import { scopeFor } from '../principal.ts';
 import { type Admin, type Route, route } from '../route.ts';
@@ -17,8 +14,7 @@ import { decision, listOf, words } from '../schemas.ts';
 
 const RECENT_RECORDS = 200;
 const MAX_TOOLS = 300;
-/** The playground shares its thread with the gateway's traffic. */
-const MAX_PASTED = 128 * 1024;
+const MAX_PASTED = 256 * 1024;
 
 const profile = z.object({
   tool: z.string(),
@@ -89,7 +85,7 @@ async function recentTools(store: Store, scope: Scope): Promise<ToolDefinition[]
   return [...tools.values()].slice(0, MAX_TOOLS).sort((a, b) => a.name.localeCompare(b.name));
 }
 
-export function policyRoutes({ store, policies, config }: Admin): Route[] {
+export function policyRoutes({ store, policies, config, playground }: Admin): Route[] {
   /** A configured policy may be another tenant's, so a limited caller gets those of their own keys. */
   async function choicesFor(scope: Scope): Promise<string[]> {
     const used = scope.tenants && (await store.keys.list(scope)).map(({ policy }) => policy);
@@ -133,11 +129,16 @@ export function policyRoutes({ store, policies, config }: Admin): Route[] {
         output: explanation,
       },
       async ({ conversation, policy, policy_text, user_trust }, { principal, scope }) => {
-        // A condition can be written to run for as long as its author likes.
+        // A condition can be written to keep a core busy.
         if (policy_text && scopeFor(principal, 'admin').tenants)
           throw new SluisError('FORBIDDEN', 'Trying a draft policy takes the role admin for all tenants.');
-        const deciding = policy_text ? parsePolicy(policy_text, 'policy') : await policyNamed(policy, scope);
-        return explain(deciding, readPasted(conversation, 'conversation'), { user_trust });
+        if (policy_text) return playground.explain({ conversation, policy_source: policy_text, user_trust });
+        const { source, version } = await policyNamed(policy, scope);
+        // A policy may take its name from its file, which its text alone does not give.
+        return {
+          ...(await playground.explain({ conversation, policy_source: source, user_trust })),
+          policy_version: version,
+        };
       },
     ),
   ];
