@@ -1,5 +1,5 @@
 // Requests to providers, on undici's lowest layer: Node streams would cost as much as the firewall itself.
-import { type Dispatcher, EnvHttpProxyAgent, errors } from 'undici';
+import { Agent, type Dispatcher, EnvHttpProxyAgent, errors } from 'undici';
 import { SluisError } from '../errors.ts';
 import type { HttpRequest, UpstreamResponse } from '../exchange/http.ts';
 
@@ -103,13 +103,15 @@ class Inflow implements Dispatcher.DispatchHandler, AsyncIterableIterator<Uint8A
   }
 }
 
+/** Follows HTTPS_PROXY, HTTP_PROXY and NO_PROXY. A model on this machine is never reached through a proxy. */
+function dispatcherFor(env: NodeJS.ProcessEnv): Dispatcher {
+  if (!(env.https_proxy || env.HTTPS_PROXY || env.http_proxy || env.HTTP_PROXY)) return new Agent();
+  const direct = [env.no_proxy ?? env.NO_PROXY, 'localhost', '127.0.0.1', '[::1]'];
+  return new EnvHttpProxyAgent({ noProxy: direct.filter(Boolean).join(',') });
+}
+
 export class Transport {
-  // Follows HTTPS_PROXY, HTTP_PROXY and NO_PROXY. A model on this machine is never reached through a proxy.
-  readonly #dispatcher = new EnvHttpProxyAgent({
-    noProxy: [process.env.no_proxy ?? process.env.NO_PROXY, 'localhost', '127.0.0.1', '[::1]']
-      .filter(Boolean)
-      .join(','),
-  });
+  readonly #dispatcher = dispatcherFor(process.env);
 
   send(
     origin: string,

@@ -2,16 +2,22 @@ import { sql } from 'kysely';
 import { SluisError } from '../errors.ts';
 import type { Database, Session } from './database.ts';
 
-type Words = { readonly bytes: string; readonly clustered: string };
+type Words = { readonly bytes: string; readonly clustered: string; readonly byConversation: string };
+
+/**
+ * Conversations are hashes, so a plain index on them would cost SQLite a page for each record. Ordered by blocks of
+ * 128 records first, a commit's entries share a page, and a search asks each block.
+ */
+export const BLOCK_OF_ROW = 'seq >> 7';
 
 const WORDS: Record<Database['dialect'], Words> = {
-  sqlite: { bytes: 'blob', clustered: 'without rowid' },
-  postgres: { bytes: 'bytea', clustered: '' },
+  sqlite: { bytes: 'blob', clustered: 'without rowid', byConversation: `${BLOCK_OF_ROW}, conversation` },
+  postgres: { bytes: 'bytea', clustered: '', byConversation: 'conversation, at' },
 };
 
 /** One entry per version. A released entry never changes. */
 const MIGRATIONS: readonly ((words: Words) => string[])[] = [
-  ({ bytes, clustered }) => [
+  ({ bytes, clustered, byConversation }) => [
     'create table sluis_meta (name text primary key, value text not null)',
     `create table chains (
       chain integer primary key, seq bigint not null, hash text not null, mac text not null, active_at bigint not null)`,
@@ -22,7 +28,7 @@ const MIGRATIONS: readonly ((words: Words) => string[])[] = [
     // One index that grows at its end and covers every filter costs a commit one page; one per filter would cost many.
     `create index records_search on records (at, chain, seq, tenant, outcome, application, key_id, tools)
       where outcome is not null`,
-    'create index records_conversation on records (conversation, at) where conversation is not null',
+    `create index records_conversation on records (${byConversation}) where conversation is not null`,
     `create table rollups (
       kind text not null, period bigint not null, tenant text not null,
       label1 text not null, label2 text not null, label3 text not null,

@@ -1,6 +1,7 @@
 import { sql } from 'kysely';
 import type { AuditRecord, DecisionRecord, Outcome, RecordedItem } from '../audit/types.ts';
 import { type Database, indexable } from './database.ts';
+import { BLOCK_OF_ROW } from './migrations.ts';
 import { inScope, MAX_PAGE, olderThan, type Page, type Paging, pageOf, pageSize, type Scope } from './paging.ts';
 import { MANY_TOOLS, toolEntry } from './record-row.ts';
 import type { RecordRow } from './schema.ts';
@@ -29,6 +30,11 @@ export type Context = {
 };
 
 const ORDER = ['at', 'chain', 'seq'] as const;
+
+const IN_ANY_BLOCK = sql<boolean>`${sql.raw(BLOCK_OF_ROW)} in (
+  with recursive blocks (block) as (
+    select max(${sql.raw(BLOCK_OF_ROW)}) from chains union all select block - 1 from blocks where block > 0)
+  select block from blocks)`;
 
 const recordOf = ({ body }: Pick<RecordRow, 'body'>): AuditRecord => JSON.parse(body ?? 'null');
 
@@ -138,6 +144,7 @@ export class Records {
       conversation === undefined
         ? query.where('outcome', 'is not', null)
         : query.where('conversation', '=', indexable(conversation));
+    if (conversation !== undefined && this.#db.dialect === 'sqlite') query = query.where(IN_ANY_BLOCK);
     if (since !== undefined) query = query.where('at', '>=', since);
     if (until !== undefined) query = query.where('at', '<', until);
     if (outcome === 'decision') query = query.where('outcome', '<>', 'action');
