@@ -96,7 +96,7 @@ test.each([
 test("a key's tenant, tools and rate hold", async () => {
   const { url, store, records } = await mailAgent({ pass_through: false });
   const { secret } = await store.keys.create(
-    { name: 'app', tenants: ['north'], tools: ['send_*'], requests_per_minute: 1 },
+    { name: 'app', tenants: ['north'], tools: ['send_*'], rate_limit: 1 },
     'test',
   );
   const ask = (headers) => post(url, 'authorize', { request, calls: [flat(READ)] }, headers);

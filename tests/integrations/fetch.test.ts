@@ -52,7 +52,7 @@ test.each([
 test('other routes are refused or passed as at the gateway', async () => {
   const { provider, firewall } = await inProcess();
   const client = openAi(provider.url, sluisFetch({ firewall }));
-  await expect(client.batches.list()).rejects.toMatchObject({ code: 'ROUTE_REFUSED' });
+  await expect(client.batches.list()).rejects.toMatchObject({ code: 'route_refused' });
   await expect(client.files.list()).rejects.toThrow('pass_routes');
   provider.reply({ raw: gzipSync('{"data":[{"id":"one"}]}'), headers: { 'content-encoding': 'gzip' } });
   expect((await client.models.list()).data).toEqual([{ id: 'one' }]);

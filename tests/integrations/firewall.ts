@@ -3,7 +3,7 @@ import { providerFor } from '../support/mail-agent.ts';
 
 export function recordingFirewall({ policyText = undefined, ...options } = {}) {
   const records = [];
-  const policy = policyText && parsePolicy(`name: test\n${policyText}`, 'test.yaml');
+  const policy = policyText ? parsePolicy(`name: test\n${policyText}`, 'test.yaml') : undefined;
   const firewall = createFirewall({ policy, onRecord: (record) => records.push(record), ...options });
   const approve = (id) => firewall.review(id, { status: 'approved', by: 'test' });
   return { firewall, records, approve };

@@ -61,7 +61,7 @@ test.each([
   provider.reply({ calls: [READ] }, { calls });
   const [{ value }] = (await graph.invoke(QUESTION, THREAD)).__interrupt__;
   expect(value).toMatchObject({ type: 'sluis_approval', withheld: [{ tool: 'send_email' }] });
-  expect((await graph.invoke(resume(), THREAD)).__interrupt__).toMatchObject([{ value }]);
+  expect((await graph.invoke(resume(), THREAD)).__interrupt__).toEqual([expect.objectContaining({ value })]);
   expect(ran).not.toContain('send_email');
   const asked = provider.requests.length;
   await approve(value.withheld[0].approval_id);

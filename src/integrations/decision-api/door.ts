@@ -5,7 +5,7 @@ import { decodedRequest } from '../../exchange/encoding.ts';
 import { errorResponse, type HttpResponse } from '../../exchange/http.ts';
 import { bodyLimit } from '../../gateway/forwarder.ts';
 import type { Claim, InFlight } from '../../gateway/in-flight.ts';
-import { readBody, writeResponse } from '../../gateway/node-http.ts';
+import { readBody, signalOf, writeResponse } from '../../gateway/node-http.ts';
 import type { Door, Services } from '../../gateway/services.ts';
 import { PROTOCOLS } from '../../protocols/index.ts';
 import { parseJson } from '../../text/json.ts';
@@ -46,7 +46,7 @@ export function decisionDoor(services: Services, inFlight: InFlight): Door {
         answered = await answer(services, incoming, claim);
       } catch (cause) {
         const error = asSluisError(cause);
-        services.events.emit('problem', error);
+        if (!signalOf(incoming.socket).aborted) services.events.emit('problem', error);
         answered = errorResponse(PROTOCOLS.chat, error);
       }
       await writeResponse(response, answered, services.config.timeouts.client * 1000).finally(() => claim?.release());

@@ -8,7 +8,7 @@ import type { Admitted } from '../../gateway/admission.ts';
 import type { Services } from '../../gateway/services.ts';
 import { PROTOCOLS } from '../../protocols/index.ts';
 import type { ProtocolName, WireRequest } from '../../protocols/types.ts';
-import { inert } from '../../text/inert.ts';
+import { shorten, visible } from '../../text/inert.ts';
 import { type JsonDocument, parseJson } from '../../text/json.ts';
 
 /** Checking that no call goes without the others takes time by the square of their number. */
@@ -45,7 +45,7 @@ export function readFields<T>(schema: z.ZodType<T>, { value }: JsonDocument): T 
   const parsed = schema.safeParse(value);
   if (parsed.success) return parsed.data;
   const problems = parsed.error.issues.map(({ path, message }) => `${path.join('.') || 'The body'}: ${message}.`);
-  throw new SluisError('REQUEST_INVALID', inert(problems.join(' '), 500));
+  throw new SluisError('REQUEST_INVALID', visible(shorten(problems.join(' '), 500)));
 }
 
 export async function openRequest({ services, admitted }: Asked, request: ProviderRequest): Promise<Opened> {

@@ -1,5 +1,6 @@
 // A fetch for browsing tools, whose URLs a model or a page has chosen.
 import { lookup } from 'node:dns/promises';
+import { setMaxListeners } from 'node:events';
 import { type Message, toCall, toParts } from '../../conversation/messages.ts';
 import type { Provenance } from '../../conversation/types.ts';
 import { SluisError } from '../../errors.ts';
@@ -45,6 +46,13 @@ const MAX_URL_LENGTH = 4096;
 /** Any other header may be a credential, under whatever name. */
 const CROSS_ORIGIN_HEADERS = ['accept', 'accept-encoding', 'accept-language', 'user-agent'];
 
+/** Many sites refuse a request without these. */
+const DEFAULT_HEADERS = [
+  ['accept', '*/*'],
+  ['user-agent', 'sluis'],
+] as const;
+const TAKES_URL = { type: 'object', properties: { url: { type: 'string', format: 'uri' } } };
+
 const resolveName: Resolver = async (name) => (await lookup(name, { all: true })).map(({ address }) => address);
 
 function webUrl(text: string, base?: URL): URL {
@@ -65,7 +73,7 @@ async function authorize(chain: readonly URL[], options: GuardedFetchOptions): P
     { role: 'assistant', tool_calls: [callTo(chain[i], i)] },
     { role: 'tool', tool_call_id: `hop_${i}`, content: href },
   ]);
-  const conversation = { model: '', parts: toParts([...messages, ...followed]), tools: [{ name }] };
+  const conversation = { model: '', parts: toParts([...messages, ...followed]), tools: [{ name, schema: TAKES_URL }] };
   const turn = await firewall.open(conversation, 'guarded-fetch', options);
   const settlement = await turn.settle({ calls: [toCall(callTo(chain.at(-1), chain.length - 1))] });
   if (!settlement.rulings[0]?.release) throw withheldError(settlement);
@@ -105,7 +113,14 @@ async function follow(first: URL, options: GuardedFetchOptions, signal: AbortSig
     signal.throwIfAborted();
     const addresses = await checkedAddresses(url, resolve, allowed);
     signal.throwIfAborted();
-    const answer = await request({ url, addresses, headers: Object.fromEntries(headers), dial, maxBytes, signal });
+    const answer = await request({
+      url,
+      addresses,
+      headers: Object.fromEntries([...DEFAULT_HEADERS, ...headers]),
+      dial,
+      maxBytes,
+      signal,
+    });
     if (!('location' in answer)) return fetched(answer, url, chain);
     url = webUrl(answer.location, url);
     if (url.origin !== first.origin) headers = headers.filter(([name]) => CROSS_ORIGIN_HEADERS.includes(name));
@@ -120,6 +135,8 @@ export async function guardedFetch(address: string | URL, options: GuardedFetchO
   const site = inert(url.host);
   const stop = new AbortController();
   const signal = options.signal ? AbortSignal.any([options.signal, stop.signal]) : stop.signal;
+  // Each hop listens to it.
+  setMaxListeners(0, signal);
   const late = () =>
     new SluisError('UPSTREAM_TIMEOUT', `Fetching from ${site} took over ${timeout_ms} ms (timeout_ms).`);
   const timer = setTimeout(() => stop.abort(late()), timeout_ms);

@@ -10,7 +10,7 @@ import {
 import { jsonCall, malformedCall } from '../../conversation/call.ts';
 import type { Part, ToolCall, Usage } from '../../conversation/types.ts';
 import type { Answer } from '../../gate/turn.ts';
-import { hostedResult, replayable } from '../../protocols/shared/calls.ts';
+import { hostedResult, replayable, unknownCall } from '../../protocols/shared/calls.ts';
 import type { Adapter, Ending } from '../middleware/converse.ts';
 import type { Pieces } from '../middleware/pieces.ts';
 import { callWith } from '../middleware/reader.ts';
@@ -29,6 +29,9 @@ const isProse = (block: Block) => textOf(block) !== undefined || isThought(block
 
 function callsOf(reply: Reply): ToolCall[] {
   const head = (id = '', tool = '') => ({ id, tool, shape: 'function' });
+  // A chain could still run a call in the form that came before tools.
+  const legacy = reply.additional_kwargs.function_call;
+  if (legacy) return [unknownCall('', 'function_call', JSON.stringify(legacy))];
   // LangChain repairs half a streamed call, so its text is read instead.
   const streamed = 'tool_call_chunks' in reply ? (reply.tool_call_chunks ?? []) : [];
   if (streamed.length > 0) return streamed.map(({ id, name, args = '' }) => jsonCall(head(id, name), args));

@@ -24,7 +24,11 @@ export type LangChainOptions = DoorOptions & {
   readonly safer_model?: LanguageModelLike;
 };
 
-type CallOptions = BaseChatModelCallOptions & { sluis?: RequestOptions; [setting: string]: unknown };
+type CallOptions = BaseChatModelCallOptions & {
+  sluis?: RequestOptions;
+  tools?: BindToolsInput[];
+  [setting: string]: unknown;
+};
 type Binding = { readonly tools: readonly BindToolsInput[]; readonly settings?: Partial<CallOptions> };
 
 /** A graph's thread is the conversation, unless the caller names another. */
@@ -118,11 +122,12 @@ export class GuardedChatModel extends BaseChatModel<CallOptions> {
     this.#onAnswer?.();
   }
 
-  async #open(given: BaseMessage[], { sluis: request = {}, ...call }: CallOptions, streams: boolean) {
+  async #open(given: BaseMessage[], { sluis: request = {}, tools: perCall, ...call }: CallOptions, streams: boolean) {
     const { firewall, safer_model: safer } = this.#options;
     const { mode } = firewall.gate;
-    const offered = this.#binding?.tools ?? [];
-    const settings = { ...this.#binding?.settings, ...call };
+    const binding = perCall ? { ...this.#binding, tools: perCall } : this.#binding;
+    const offered = binding?.tools ?? [];
+    const settings = { ...binding?.settings, ...call };
     const tools = offered.map(definitionOf);
     const conversation = {
       model: nameOf(this.#model),
@@ -134,7 +139,7 @@ export class GuardedChatModel extends BaseChatModel<CallOptions> {
     const { model, provider } = await chooseModel(turn, mode, { asked: this.#model, safer, providerOf });
 
     const kept = offered.filter((_, i) => !turn.edits.removedTools.includes(tools[i]?.name ?? ''));
-    const inner = bound(model, this.#binding && { ...this.#binding, tools: kept });
+    const inner = bound(model, binding && { ...binding, tools: kept });
     // The run's callbacks would hand the application each token before it is checked.
     const config = { ...call, callbacks: [] };
     const json = isRecord(settings.response_format) && settings.response_format.type !== 'text';

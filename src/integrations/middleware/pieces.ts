@@ -27,8 +27,8 @@ export class Pieces<Piece> {
 
   /** All text is one channel, since an application joins it. */
   text(text: string, write: (checked: string) => Piece): void {
-    const apart = this.#resumed && !this.#json ? PARAGRAPH + text : text;
-    this.#resumed = false;
+    const apart = text && this.#resumed && !this.#json ? PARAGRAPH + text : text;
+    if (text) this.#resumed = false;
     this.#outlet.text('text', apart, (checked) => this.#release(write(checked)));
   }
 
