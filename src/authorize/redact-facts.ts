@@ -2,7 +2,7 @@
 
 import { extend } from '../text/extend.ts';
 import { shorten } from '../text/inert.ts';
-import { findSecrets } from '../text/secrets.ts';
+import { findSecrets, withoutSecrets } from '../text/secrets.ts';
 import type { ArgumentOrigin, Flow } from './origins/types.ts';
 import { destinationUrl } from './policy/destinations.ts';
 import { eachArgument } from './profiles/schema.ts';
@@ -29,6 +29,9 @@ function readablePart({ role, value }: ArgumentOrigin, hash: Hash): string {
 /** The model picks the keys as well, so they can carry what a value can. */
 const readableName = (name: string, hash: Hash): string =>
   /^[\w$.[\]-]{1,80}$/.test(name) && findSecrets(name).length === 0 ? name : MASK + hash(name);
+
+/** A model can call a tool that does not exist, by any name. */
+const toolName = (name: string): string => shorten(withoutSecrets(name), MAX_VALUE * 2);
 
 function redactOrigin(origin: ArgumentOrigin, { flows }: Facts, hash: Hash): ArgumentOrigin {
   const { role, argument, value } = origin;
@@ -77,7 +80,8 @@ export function redactFacts(facts: Facts, hash: Hash): Facts {
   return extend(facts, {
     call: {
       ...facts.call,
-      tool: shorten(facts.call.tool, MAX_VALUE * 2),
+      tool: toolName(facts.call.tool),
+      earlier: facts.call.earlier.map(({ tool, calls, amount }) => ({ tool: toolName(tool), calls, amount })),
       arguments: Object.fromEntries(entries.slice(0, MAX_ENTRIES)),
       destinations: facts.call.destinations.slice(0, MAX_ENTRIES).map(show),
     },

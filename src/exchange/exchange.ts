@@ -28,6 +28,8 @@ import { type Destination, discard, invalidAnswer, type Reached, reach, succeede
 const MAX_HOLD_MS = 240_000;
 const MAX_UNSTREAMED_GEMINI_HOLD_MS = 50_000;
 
+const SPACE = 0x20;
+const OPENING_BRACE = 0x7b;
 const BODY = { what: 'The request body' };
 const bodies = new GrowingJson();
 
@@ -92,7 +94,7 @@ export function cleared<T extends Pick<Destination, 'provider'>>(
 
 async function pass(request: HttpRequest, { protocol, target, search }: Route, access: Access): Promise<HttpResponse> {
   if (access.models && request.method === 'POST') {
-    const isJson = request.body.subarray(0, 64).toString().trimStart().startsWith('{');
+    const isJson = request.body.find((byte) => byte > SPACE) === OPENING_BRACE;
     const { value } = isJson ? parseJson(request.body, BODY) : { value: undefined };
     const named =
       /\/(?:models|deployments)\/([^/:]+)/.exec(target.path)?.[1] ?? (isRecord(value) ? value.model : undefined);

@@ -12,6 +12,8 @@ import { CheckedOutlet } from './outlet.ts';
 import { ask, discard, invalidAnswer, type Reached, readAnswer, succeeded } from './upstream.ts';
 
 const KEEP_ALIVE_MS = 10_000;
+/** Each call is judged against all before it. */
+export const MAX_CALLS = 1000;
 const CHARACTERS_PER_TOKEN = 4;
 
 export const CLIENT_LEFT: Failure = { code: 'CLIENT_LEFT', status: 500 };
@@ -103,6 +105,7 @@ export class AnswerRelay {
       if (wire.stream) yield* this.#stream(reached.response);
       else this.codec.read((await readAnswer(reached.response)).toString());
       const proposal = this.codec.end();
+      if (proposal.calls.length > MAX_CALLS) throw invalidAnswer(`holds more than ${MAX_CALLS} calls`);
       const checked = this.outlet.endText();
       const settling = this.settle(reached, proposal, checked);
       if (wire.stream && turn.situation.policy.approvals.wait > 0) yield* this.#keepAliveUntil(settling);

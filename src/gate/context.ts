@@ -4,7 +4,7 @@ import { profileTool } from '../authorize/profiles/profile.ts';
 import { type ContextItem, isUntrusted } from '../conversation/items.ts';
 import type { Caller, Conversation, Part, ToolCall, ToolDefinition, TrustClass } from '../conversation/types.ts';
 import { type Content, type Labelled, label } from '../provenance/label.ts';
-import type { Region } from '../provenance/regions.ts';
+import { assertItemCount, type Region } from '../provenance/regions.ts';
 import { completeRecord } from '../provenance/source.ts';
 import type { Scanner } from '../scan/types.ts';
 import { stringsIn } from '../text/json.ts';
@@ -59,15 +59,17 @@ export class ContextReader {
     this.#sources.contents.of(this.#sources.caller.tenant, text, whole !== undefined);
 
   /** An output is stored before anyone can send it back, so only text that is new to a conversation is looked up anew. */
-  async echoesIn({ text, memo }: Pick<ContextItem, 'text' | 'memo'>, isNew: boolean): Promise<Region[]> {
+  async echoesIn({ part, text, memo }: Pick<ContextItem, 'part' | 'text' | 'memo'>, isNew: boolean): Promise<Region[]> {
     const { store, caller } = this.#sources;
-    const key = `echoes ${caller.key_id} ${caller.user}`;
+    const inSystem = part.role === 'system';
+    const none = inSystem ? 'no system echoes' : 'no echoes';
+    const key = `echoes ${inSystem} ${caller.key_id} ${caller.user}`;
     // Only this method writes under such keys.
-    const known = isNew ? undefined : ((memo.get('no echoes') ?? memo.get(key)) as Region[] | undefined);
+    const known = isNew ? undefined : ((memo.get(none) ?? memo.get(key)) as Region[] | undefined);
     if (known) return known;
-    const regions = await findEchoes(store, caller, text);
-    memo.delete('no echoes');
-    memo.set(regions.length === 0 ? 'no echoes' : key, regions);
+    const regions = await findEchoes(store, caller, text, inSystem);
+    memo.delete(none);
+    memo.set(regions.length === 0 ? none : key, regions);
     return regions;
   }
 
@@ -76,6 +78,7 @@ export class ContextReader {
     first?: ContextItem,
   ): Promise<Labelled> {
     const { policy, caller, scanner } = this.#sources;
+    assertItemCount(parts.length);
     const lastAnswer = parts.findLastIndex(({ role }) => role === 'assistant');
     const echoes = new Map<Part, Region[]>();
     for (const [i, part] of parts.entries()) {
@@ -83,7 +86,7 @@ export class ContextReader {
       const isNew = part.role === 'user' && i > lastAnswer;
       const content = this.contentOf(part.text, part);
       this.#contents.set(part, content);
-      echoes.set(part, await this.echoesIn({ text: part.text, memo: content.memo }, isNew));
+      echoes.set(part, await this.echoesIn({ part, text: part.text, memo: content.memo }, isNew));
     }
     const labelled = label(parts, {
       policy,

@@ -1,17 +1,29 @@
 // Passing through the model cleans nothing: what it wrote under untrusted context is known again when it returns.
-import type { ContextItem } from '../conversation/items.ts';
-import type { Caller } from '../conversation/types.ts';
-import { candidatesOf, fingerprintsOf, type Reach, repeats, spanOf, splitWords } from '../provenance/fingerprints.ts';
+import { type ContextItem, memoized } from '../conversation/items.ts';
+import type { Caller, Span } from '../conversation/types.ts';
+import {
+  candidatesOf,
+  fingerprintsOf,
+  printable,
+  type Reach,
+  repeats,
+  spanOf,
+  splitWords,
+} from '../provenance/fingerprints.ts';
 import { apart, type Region } from '../provenance/regions.ts';
 import type { GateStore, Note } from './store.ts';
 
 const ECHO_TTL = 30 * 24 * 3600;
 const MAX_REQUEST_LENGTH = 8000;
+/** Bounds the memory that looking up a long text takes. */
+const CLAUSES_AT_ONCE = 5000;
 
 type Inherited = NonNullable<ContextItem['inherited']>;
 type Echo = Reach & {
   /** The key of the note with what the user had asked. */
   readonly request: string;
+  /** The system text had these words first. They stay the developer's there, or a page could have them disowned. */
+  readonly instructed?: true;
 };
 
 /** The user's own words, the first and the latest if there are too many. */
@@ -50,40 +62,53 @@ export function echoNotes(
   const value = JSON.stringify(inherited);
   const request = hash(value);
   const notes: Note[] = [{ kind: 'request', key: hash(ownerOf(caller) + request), value, ttl: ECHO_TTL }];
+  const instructions = items.filter(({ provenance }) => provenance.trust_class === 'developer_instruction');
   written.forEach((words, i) => {
     // What the user said stays the user's, also when the model repeats it.
     if (repeats(said, words)) return;
     for (const { print, before, after } of prints[i] ?? []) {
-      const echo: Echo = { before, after, request };
+      const instructed = instructions.some((item) => memoized(item, printable).includes(print)) || undefined;
+      const echo: Echo = { before, after, request, instructed };
       notes.push({ kind: 'echo', key: hash(print), value: JSON.stringify(echo), ttl: ECHO_TTL });
     }
   });
   return notes;
 }
 
-export async function findEchoes(store: GateStore, caller: Caller, text: string): Promise<Region[]> {
-  const { tenant } = caller;
-  const hash = (print: string) => store.keyring.hash(tenant, print);
+async function matchesIn(store: GateStore, tenant: string, text: string): Promise<{ span: Span; echo: Echo }[]> {
   const words = splitWords(text);
-  const candidates = candidatesOf(words).map(({ print, at }) => ({ key: hash(print), at }));
-  if (candidates.length === 0) return [];
-  const known = await store.notes(tenant, 'echo', [...new Set(candidates.map(({ key }) => key))]);
-  if (known.size === 0) return [];
+  const matches = [];
+  for (let from = 0; from < words.clauses.length; from += CLAUSES_AT_ONCE) {
+    const candidates = candidatesOf(words, from, from + CLAUSES_AT_ONCE);
+    const keys = new Map<string, string>();
+    for (const { print } of candidates) if (!keys.has(print)) keys.set(print, store.keyring.hash(tenant, print));
+    if (keys.size === 0) continue;
+    const known = await store.notes(tenant, 'echo', [...keys.values()]);
+    for (const { print, at } of known.size > 0 ? candidates : []) {
+      const value = known.get(keys.get(print) ?? '');
+      const echo: Echo | undefined = value && JSON.parse(value);
+      if (echo) matches.push({ span: spanOf(words, at, echo), echo });
+    }
+  }
+  return matches;
+}
 
-  const matches = candidates.flatMap(({ key, at }) => {
-    const value = known.get(key);
-    const echo: Echo | undefined = value && JSON.parse(value);
-    return echo ? [{ span: spanOf(words, at, echo), request: hash(ownerOf(caller) + echo.request) }] : [];
-  });
-  const requests = await store.notes(tenant, 'request', [...new Set(matches.map(({ request }) => request))]);
+export async function findEchoes(store: GateStore, caller: Caller, text: string, inSystem: boolean): Promise<Region[]> {
+  const { tenant } = caller;
+  const matches = (await matchesIn(store, tenant, text)).filter(({ echo }) => !(inSystem && echo.instructed));
+  if (matches.length === 0) return [];
+
+  const keyOf = ({ request }: Echo) => store.keyring.hash(tenant, ownerOf(caller) + request);
+  const notes = await store.notes(tenant, 'request', [...new Set(matches.map(({ echo }) => keyOf(echo)))]);
+  const requests = new Map([...notes].map(([key, value]): [string, Inherited] => [key, JSON.parse(value)]));
   return joined(
     text,
     apart(
-      matches.map(({ span, request }) => ({
+      matches.map(({ span, echo }) => ({
         ...span,
         source: { trust_class: 'model_output', source_type: 'relayed_output' },
         inPlace: true,
-        inherited: JSON.parse(requests.get(request) ?? '[]'),
+        inherited: requests.get(keyOf(echo)) ?? [],
       })),
     ),
   );

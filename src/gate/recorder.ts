@@ -11,7 +11,7 @@ import { SluisError } from '../errors.ts';
 import type { Content } from '../provenance/label.ts';
 import { extend } from '../text/extend.ts';
 import { shorten } from '../text/inert.ts';
-import { redact } from '../text/secrets.ts';
+import { redact, withoutSecrets } from '../text/secrets.ts';
 import { payloadHash } from './approvals.ts';
 import type { Lineage } from './lineage.ts';
 import { callsOf, type Ruling } from './ruling.ts';
@@ -175,7 +175,7 @@ export class Recorder {
   #call(tenant: string, { call, release, decision, facts, approval }: Ruling): RecordedCall {
     const { store } = this.#recording;
     return {
-      tool: shorten(call.tool, EXCERPT_LENGTH),
+      tool: shorten(withoutSecrets(call.tool), EXCERPT_LENGTH),
       payload_hash: payloadHash(store, tenant, release ?? call),
       decision,
       facts: redactFacts(facts, (text) => store.keyring.hash(tenant, text)),

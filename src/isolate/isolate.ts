@@ -22,6 +22,26 @@ const CUT = '[removed by sluis]';
 
 const isUserText = (part: Part) => part.role === 'user' && part.kind === 'text' && part.path !== undefined;
 
+type Placed = { readonly part: Part; readonly previous?: Part; next?: Part };
+
+/** Each system part, with the last part of another role before it and the first user text after it. */
+function withNeighbours(parts: readonly Part[]): Placed[] {
+  const placed: Placed[] = [];
+  const waiting: Placed[] = [];
+  let previous: Part | undefined;
+  for (const part of parts) {
+    if (part.role === 'system') {
+      const entry = { part, previous };
+      placed.push(entry);
+      waiting.push(entry);
+      continue;
+    }
+    previous = part;
+    if (isUserText(part)) for (const entry of waiting.splice(0)) entry.next = part;
+  }
+  return placed;
+}
+
 export function isolate(parts: readonly Part[], items: readonly ContextItem[], options: IsolateOptions): Isolation {
   const plans = new Map<Part, Plan>();
   const planOf = (part: Part): Plan => {
@@ -63,12 +83,10 @@ export function isolate(parts: readonly Part[], items: readonly ContextItem[], o
 
   const leading: string[] = [];
   // In reverse, so that passages which join the same user text from the front keep their order.
-  for (const [part, passages] of [...moved].reverse()) {
-    const at = parts.indexOf(part);
-    const text = passages.join('\n');
+  for (const { part, previous, next } of moved.size > 0 ? withNeighbours(parts).reverse() : []) {
+    const text = moved.get(part)?.join('\n');
+    if (text === undefined) continue;
     // Joining a neighbour, and adding no message, keeps roles alternating and earlier turns as they were.
-    const previous = parts.findLast((other, i) => i < at && other.role !== 'system');
-    const next = parts.find((other, i) => i > at && isUserText(other));
     if (previous && isUserText(previous)) planOf(previous).after += `\n\n${text}`;
     else if (next) planOf(next).before = `${text}\n\n${planOf(next).before}`;
     else leading.unshift(text);

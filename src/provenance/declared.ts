@@ -1,47 +1,85 @@
 // Finds the passages that the application lists beside its messages.
-import type { Passage } from '../conversation/types.ts';
-import { apart, type Region } from './regions.ts';
+import type { Passage, Span } from '../conversation/types.ts';
+import { apart, assertItemCount, type Region } from './regions.ts';
 
 /** Shorter lines, such as headings, could as well be the developer's. */
 const MIN_LINE = 24;
-
-function occurrences(text: string, piece: string, source: Region['source']): Region[] {
-  const regions: Region[] = [];
-  if (piece === '') return regions;
-  for (let start = text.indexOf(piece); start >= 0; start = text.indexOf(piece, start + piece.length)) {
-    regions.push({ start, end: start + piece.length, source, declared: true });
-  }
-  return regions;
-}
+/** A passage shorter than this, such as "1" or "no", would otherwise be found inside the author's own words. */
+const MIN_INSIDE_WORD = 6;
+const WORD_GOES_ON = /^[a-z\d]{2}$/i;
 
 /** A template may have trimmed, escaped, indented or shortened the passage. */
-function locate(text: string, { content, content_hash: _checked, ...source }: Passage): Region[] {
+type Sought = {
+  readonly source: Region['source'];
+  readonly forms: readonly string[];
+  /** From the first that is long enough to be known by. */
+  readonly lines: readonly string[];
+  /** No shorter text can hold any of it. */
+  readonly shortest: number;
+  found: boolean;
+};
+
+function soughtFor({ content, content_hash: _checked, ...source }: Passage): Sought {
   const trimmed = content.trim();
-  for (const form of new Set([content, trimmed, JSON.stringify(trimmed).slice(1, -1)])) {
-    const whole = occurrences(text, form, source);
-    if (whole.length > 0) return whole;
-  }
-  let first: Region | undefined;
-  let end = 0;
-  for (const line of trimmed.split('\n').map((each) => each.trim())) {
-    const start = first || line.length >= MIN_LINE ? text.indexOf(line, end) : -1;
-    if (start < 0 || (first && start - end > MIN_LINE)) {
-      if (first || line.length >= MIN_LINE) break;
-      continue;
-    }
-    end = start + line.length;
-    first ??= { start, end, source, declared: true };
-  }
-  return first ? [{ ...first, end }] : [];
+  const forms = trimmed ? [...new Set([content, trimmed, JSON.stringify(trimmed).slice(1, -1)])] : [];
+  const all = trimmed.split('\n').map((line) => line.trim());
+  const first = all.findIndex((line) => line.length >= MIN_LINE);
+  const lines = first < 0 || all.length === 1 ? [] : all.slice(first);
+  return { source, forms, lines, shortest: (lines[0] ?? trimmed).length, found: false };
 }
 
-/** Adds the passages that it finds to `found`. */
-export function declaredRegions(text: string, passages: readonly Passage[], found: Set<Passage>): Region[] {
-  return apart(
-    passages.flatMap((passage) => {
-      const regions = locate(text, passage);
-      if (regions.length > 0) found.add(passage);
-      return regions;
-    }),
-  );
+const splitsWord = (text: string, at: number): boolean => at > 0 && WORD_GOES_ON.test(text.slice(at - 1, at + 1));
+
+function occurrences(text: string, piece: string): Span[] {
+  const spans: Span[] = [];
+  for (let start = text.indexOf(piece); start >= 0; start = text.indexOf(piece, start + piece.length)) {
+    const end = start + piece.length;
+    if (piece.length < MIN_INSIDE_WORD && (splitsWord(text, start) || splitsWord(text, end))) continue;
+    assertItemCount(spans.push({ start, end }));
+  }
+  return spans;
+}
+
+function locate(text: string, { forms, lines }: Sought): Span[] {
+  for (const form of forms) {
+    const whole = occurrences(text, form);
+    if (whole.length > 0) return whole;
+  }
+  let span: Span | undefined;
+  for (const line of lines) {
+    const start = text.indexOf(line, span?.end);
+    if (start < 0 || (span && start - span.end > MIN_LINE)) break;
+    span = { start: span?.start ?? start, end: start + line.length };
+  }
+  return span ? [span] : [];
+}
+
+export class DeclaredPassages {
+  readonly #passages: readonly Passage[];
+  /** By content. Of several with the same, the first gives the record. */
+  readonly #sought = new Map<string, Sought>();
+
+  constructor(passages: readonly Passage[]) {
+    this.#passages = passages;
+    for (const passage of passages) {
+      if (!this.#sought.has(passage.content)) this.#sought.set(passage.content, soughtFor(passage));
+    }
+  }
+
+  regionsIn(text: string): Region[] {
+    const regions: Region[] = [];
+    for (const sought of this.#sought.values()) {
+      if (text.length < sought.shortest) continue;
+      for (const { start, end } of locate(text, sought)) {
+        sought.found = true;
+        assertItemCount(regions.push({ start, end, source: sought.source, declared: true }));
+      }
+    }
+    return apart(regions);
+  }
+
+  /** Those that no text so far has held. */
+  unlocated(): Passage[] {
+    return this.#passages.filter(({ content }) => !this.#sought.get(content)?.found);
+  }
 }

@@ -43,11 +43,12 @@ function elements(text: string): Region[] {
   const lastClose = new Map<string, number>();
   for (const { 0: open, 1: name = '', index } of text.matchAll(ELEMENT)) {
     const start = index + open.length;
-    if (start <= (regions.at(-1)?.end ?? 0)) continue;
-    const before = text.slice(Math.max(0, index - 40), index);
-    if (BEFORE_MENTION.test(before) && AFTER_MENTION.test(text.slice(start, start + 9))) continue;
     const end = lastClose.get(name) ?? text.lastIndexOf(`</${name}`);
     lastClose.set(name, end);
+    // A closing tag in a later passage stretches a region over that passage's own opening tag.
+    if (Math.max(start, end) <= (regions.at(-1)?.end ?? 0)) continue;
+    const before = text.slice(Math.max(0, index - 40), index);
+    if (BEFORE_MENTION.test(before) && AFTER_MENTION.test(text.slice(start, start + 9))) continue;
     if (end >= start) regions.push({ start, end, source: SOURCE });
     else if (/(?:^|[\n:])[ \t]*$/.test(before) && text[start] === '\n')
       regions.push({ start, end: text.length, source: SOURCE });

@@ -56,10 +56,11 @@ export function fingerprintsOf(output: Words): ({ readonly print: string } & Rea
   }));
 }
 
-/** What to look up for a text: each clause's run, and shorter runs that end where a clause does. */
-export function candidatesOf(text: Words): { readonly print: string; readonly at: number }[] {
+/** What to look up for these clauses of a text: each one's run, and shorter runs that end where a clause does. */
+export function candidatesOf(text: Words, from = 0, to = Infinity): { readonly print: string; readonly at: number }[] {
   const { clauses, words } = text;
-  return clauses.flatMap((at, i) => {
+  return clauses.slice(from, to).flatMap((at, nth) => {
+    const i = from + nth;
     const ends = [...clauses.slice(i + 1, i + RUN), words.length].filter(
       (end) => end - at >= MIN_WORDS && end - at < RUN,
     );
@@ -72,6 +73,9 @@ export function spanOf({ words, offsets }: Words, at: number, { before, after }:
   const last = Math.min(at + after, words.length) - 1;
   return { start: offsets[Math.max(0, at - before)] ?? 0, end: (offsets[last] ?? 0) + (words[last]?.length ?? 0) };
 }
+
+/** A text in the form of a fingerprint, so that one can be looked for in it. */
+export const printable = (text: string): string => run(splitWords(text), 0, Infinity);
 
 /** Whether all of `inner` stands in `outer`. */
 export const repeats = (outer: Words, inner: Words): boolean =>

@@ -5,9 +5,9 @@ import type { Caller, Part, Passage, Provenance, Span, ToolCall, TrustClass } fr
 import { SluisError } from '../errors.ts';
 import { matchesPattern } from '../text/pattern.ts';
 import { instructionRegions, notifiedRegions, relayedRegions } from './clients.ts';
-import { declaredRegions } from './declared.ts';
+import { DeclaredPassages } from './declared.ts';
 import { delimitedRegions } from './delimiters.ts';
-import { gaps, overlay, type Region } from './regions.ts';
+import { assertItemCount, gaps, overlay, type Region } from './regions.ts';
 import { completeRecord, hashFits, type Source, withoutAuthority } from './source.ts';
 import { taggedRegions } from './tag.ts';
 import { templateRegions } from './templates.ts';
@@ -70,10 +70,10 @@ function sourceOf(part: Part, { caller, resultClass }: Labelling): Source {
   };
 }
 
-function regionsOf(part: Part, labelling: Labelling, found: Set<Passage>): readonly Region[] {
+function regionsOf(part: Part, labelling: Labelling, passages: DeclaredPassages): readonly Region[] {
   const { text, role } = part;
-  const { policy, passages, caller } = labelling;
-  const declared = passages.length > 0 && part.role !== 'assistant' ? declaredRegions(text, passages, found) : [];
+  const { policy, caller } = labelling;
+  const declared = role === 'assistant' ? [] : passages.regionsIn(text);
   if (!isAuthored(part)) return declared;
   // These keep text in the task, which would be a gain for text that a stranger wrote.
   const fromClient = role === 'user' && caller.user_trust === 'authenticated';
@@ -81,11 +81,18 @@ function regionsOf(part: Part, labelling: Labelling, found: Set<Passage>): reado
   const instructions = fromClient ? instructionRegions(text) : [];
   const echoes = role === 'user' && caller.user_trust === 'unattended' ? [] : labelling.echoesIn(part);
   const delimited = delimitedRegions(text, policy.passages.delimiters);
+  const tagged = taggedRegions(text);
+  const slots = templateRegions(text, role, policy.passages.templates);
+  // A client's own files and summaries stay as they are, whatever elements they hold. A passage can imitate their marks.
+  const inPassage = (at: number) =>
+    [declared, tagged, slots, delimited].some((regions) => regions.some(({ start, end }) => start <= at && at <= end));
+  const clients = [...relayed, ...instructions].filter(
+    ({ start, end }) => !inPassage(start) && (end === text.length || !inPassage(end)),
+  );
   const layers = [
-    taggedRegions(text),
-    templateRegions(text, role, policy.passages.templates),
-    // A client's own files and summaries stay as they are, whatever elements they hold.
-    delimited.filter((region) => ![...relayed, ...instructions].some((outer) => encloses(outer, region))),
+    tagged,
+    slots,
+    delimited.filter((region) => !clients.some((outer) => encloses(outer, region))),
     echoes,
     relayed,
     instructions,
@@ -150,13 +157,14 @@ const tampered = (place: string) =>
 export function label(parts: readonly Part[], labelling: Labelling): Labelled {
   const { passages, caller } = labelling;
   const items: ContextItem[] = [];
-  const found = new Set<Passage>();
+  const declared = new DeclaredPassages(passages);
   const changed = passages.findIndex(({ content, content_hash }) => !hashFits(content, content_hash));
   let refusal = changed < 0 ? undefined : tampered(`passage ${changed}`);
 
   for (const part of parts) {
     const source = sourceOf(part, labelling);
-    const regions = regionsOf(part, labelling, found);
+    const regions = regionsOf(part, labelling, declared);
+    assertItemCount(items.length + Math.max(1, regions.length));
     if (regions.length === 0) {
       items.push(itemOf(part, { start: 0, end: part.text.length }, source, labelling));
       continue;
@@ -172,7 +180,7 @@ export function label(parts: readonly Part[], labelling: Labelling): Labelled {
   }
 
   // The model may have a passage in a form that we cannot find, so it counts all the same.
-  for (const passage of passages.filter((each) => !found.has(each))) {
+  for (const passage of declared.unlocated()) {
     const { content: text, ...source } = passage;
     const part: Part = { role: 'user', kind: 'document', text, turn: parts.at(-1)?.turn ?? 0 };
     const region: Region = {

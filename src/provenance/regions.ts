@@ -1,5 +1,6 @@
 import type { ContextItem } from '../conversation/items.ts';
 import type { Provenance, Span } from '../conversation/types.ts';
+import { SluisError } from '../errors.ts';
 
 /** A stretch of a message that has another source than the message's author. */
 export type Region = Span & {
@@ -13,6 +14,14 @@ export type Region = Span & {
   readonly groundsNothing?: true;
   readonly inherited?: ContextItem['inherited'];
 };
+
+/** A conversation of a million tokens has a few thousand. */
+export const MAX_ITEMS = 50_000;
+
+export function assertItemCount(count: number): void {
+  if (count <= MAX_ITEMS) return;
+  throw new SluisError('REQUEST_TOO_LARGE', `The request holds more than ${MAX_ITEMS} messages, blocks and passages.`);
+}
 
 const extent = (region: Region): Span => region.outer ?? region;
 

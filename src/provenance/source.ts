@@ -4,6 +4,7 @@ import { hasAuthority } from '../conversation/items.ts';
 import { type Passage, type Provenance, TRUST_CLASSES } from '../conversation/types.ts';
 import { SluisError } from '../errors.ts';
 import { isRecord } from '../text/json.ts';
+import { withoutSecrets } from '../text/secrets.ts';
 
 const MAX_FIELD_LENGTH = 4096;
 const MAX_PASSAGES = 2000;
@@ -30,6 +31,9 @@ const FIELDS = new Map<string, Check>(
   } satisfies Record<keyof Provenance, Check>),
 );
 
+/** Records and notices show these as they are, and an id can be a signed URL. */
+const NAMES = ['context_id', 'source_system'];
+
 const invalid = (problem: string) => new SluisError('REQUEST_INVALID', problem);
 
 export const sha256 = (content: string): string => hash('sha256', content);
@@ -43,7 +47,9 @@ export function readSource(fields: Record<string, unknown>, place: string): Part
     if (!check) throw invalid(`${place} has an unknown field. The fields are ${[...FIELDS.keys()].join(', ')}.`);
     if (!check[1](value)) throw invalid(`${place}.${name} must be ${check[0]}.`);
   }
-  return Object.fromEntries(given);
+  return Object.fromEntries(
+    given.map(([name, value]) => [name, NAMES.includes(name) ? withoutSecrets(`${value}`) : value]),
+  );
 }
 
 /** Reads a list of `{content, …record}`. */

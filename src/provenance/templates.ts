@@ -17,7 +17,9 @@ function align(text: string, literals: readonly string[], late: boolean): number
     const last = i === literals.length - 1 && i > 0;
     let start = late ? text.lastIndexOf(literal, edge - literal.length) : text.indexOf(literal, edge);
     if (i === 0) start = text.startsWith(literal) ? 0 : -1;
-    if (last && text.trimEnd().endsWith(literal)) start = text.trimEnd().length - literal.length;
+    // A last slot may be empty, and then the space before it is not the text's to trim.
+    const end = literal === '' ? text.length : text.trimEnd().length;
+    if (last && text.endsWith(literal, end)) start = end - literal.length;
     if (start < 0 || (late ? start + literal.length > edge : start < edge)) return undefined;
     starts[i] = start;
     edge = late ? start : start + literal.length;

@@ -70,7 +70,7 @@ export class GrowingJson {
   parse(scope: string, bytes: Buffer, options: ParseOptions): JsonDocument {
     if (bytes.length < MIN_BYTES) return parseJson(bytes, options);
     const { latin1, tape } = scanJson(bytes);
-    const lists = tape.tooDeepAt < 0 ? listsOf(tape, latin1) : [];
+    const lists = tape.tooDeepAt < 0 && !tape.tooLong ? listsOf(tape, latin1) : [];
     const whole = () => parseJson(bytes, options, { latin1, tape });
     if (!lists.some(({ entries }) => entries.length >= MIN_ENTRIES)) return whole();
 

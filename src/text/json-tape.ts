@@ -10,13 +10,17 @@ export class Tape {
   keys = 0;
   /** Where the nesting first passed the limit. */
   tooDeepAt = -1;
+  /** It has more tokens than the limit, and was not read to its end. */
+  tooLong = false;
   readonly #cells: number[] = [];
 
   /** Validates nothing: positions only hold for text that `JSON.parse` accepts. */
-  constructor(text: string, maxDepth: number) {
+  constructor(text: string, maxDepth: number, maxTokens: number) {
     const cells = this.#cells;
+    const maxCells = maxTokens * FIELDS;
     const open: number[] = [];
     for (let at = 0; at < text.length; at++) {
+      if (cells.length > maxCells) break;
       const code = text.charCodeAt(at);
       if (code === QUOTE) {
         const end = stringEnd(text, at);
@@ -41,6 +45,7 @@ export class Tape {
         at = end - 1;
       }
     }
+    this.tooLong = cells.length > maxCells;
   }
 
   start(token: number): number {

@@ -3,8 +3,11 @@ import { isUtf8 } from 'node:buffer';
 import { SluisError } from '../errors.ts';
 import { asciiJson } from './json-ascii.ts';
 import { Tape } from './json-tape.ts';
+import { withoutSecrets } from './secrets.ts';
 
 export const MAX_JSON_DEPTH = 200;
+/** Keys and values. Each takes many times its bytes once parsed, so the size of a body does not bound them enough. */
+export const MAX_JSON_TOKENS = 2_000_000;
 
 type Path = readonly (string | number)[];
 
@@ -175,7 +178,9 @@ const escaped = (text: string): string => JSON.stringify(text).slice(1, -1);
 /** A path for an error message. Keys are content, so only plain ones are shown. */
 export const formatPath = (path: Path): string =>
   path
-    .map((step) => (typeof step === 'number' ? `[${step}]` : `.${/^[\w$*.-]{1,60}$/.test(step) ? step : '…'}`))
+    .map((step) =>
+      typeof step === 'number' ? `[${step}]` : `.${/^[\w$*.-]{1,60}$/.test(step) ? withoutSecrets(step) : '…'}`,
+    )
     .join('')
     .replace(/^\./, '');
 
@@ -202,7 +207,7 @@ export type Scanned = { readonly latin1: string; readonly tape: Tape };
 /** In Latin-1 an offset is a byte, so edits need no second encoding. */
 export function scanJson(bytes: Buffer): Scanned {
   const latin1 = bytes.toString('latin1');
-  return { latin1, tape: new Tape(latin1, MAX_JSON_DEPTH) };
+  return { latin1, tape: new Tape(latin1, MAX_JSON_DEPTH, MAX_JSON_TOKENS) };
 }
 
 /** Refuses invalid UTF-8, deep nesting and duplicate keys: whatever another parser might read differently. */
@@ -216,6 +221,7 @@ export function parseJson(source: Buffer | string, { what, caseTwins }: ParseOpt
       `${what}: nested deeper than ${MAX_JSON_DEPTH} at byte ${tape.tooDeepAt}.`,
     );
   }
+  if (tape.tooLong) throw new SluisError('REQUEST_TOO_LARGE', `${what}: more than ${MAX_JSON_TOKENS} keys and values.`);
   const document = new JsonDocument(parseText(source, latin1, what), bytes, tape);
   if (caseTwins || countKeys(document.value) !== tape.keys) {
     const repeated = document.repeatedKey(caseTwins ? foldCase : (key) => key);

@@ -98,12 +98,17 @@ function apart<T extends Span>(spans: T[]): T[] {
 export const findSecrets = (text: string): Secret[] =>
   apart([...findFrom(text, KEY_START, keyAt), ...findFrom(text, LABEL, passwordAt)]);
 
-/** Replaces secrets, canaries and personal data by their kind, such as `[email]`. */
-export function redact(text: string): string {
-  const canaries = findCanaries(text).map((span) => ({ ...span, kind: 'canary' }));
-  const found = apart([...findSecrets(text), ...canaries, ...findPersonalData(text)]);
-  return replaceSpans(
+const byKind = (text: string, found: readonly (Span & { readonly kind: string })[]): string =>
+  replaceSpans(
     text,
     found.map(({ kind, start, end }) => ({ start, end, replacement: `[${kind}]` })),
   );
+
+/** For names and ids, which must otherwise stay as they are. */
+export const withoutSecrets = (text: string): string => byKind(text, findSecrets(text));
+
+/** Replaces secrets, canaries and personal data by their kind, such as `[email]`. */
+export function redact(text: string): string {
+  const canaries = findCanaries(text).map((span) => ({ ...span, kind: 'canary' }));
+  return byKind(text, apart([...findSecrets(text), ...canaries, ...findPersonalData(text)]));
 }

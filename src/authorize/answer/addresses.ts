@@ -19,6 +19,8 @@ const REFERENCE_HOST =
 /** Subdomains and pages that nearly every site has. */
 const USUAL = /^\/?(?:www|docs|api|app|help|support|blog|status|contact|about|pricing|faq|login|privacy|terms)?\/?$/;
 
+const KEY_LIKE_LABEL = /^(?=[^.]*\d)[^.]{16,}\.?/;
+
 export const unescapeMarkdown = (text: string): string =>
   decodeHTMLAttribute(text.replace(/\\([!-/:-@[-`{-~])/g, '$1'));
 
@@ -71,8 +73,8 @@ export class Addresses {
     // A browser drops `/data/../`, and a preview service may not.
     const detour = /[/\\](?:\.|%2e){2}[/\\]/i.test(unescapeMarkdown(written));
     if (matchesAny(this.#allowedHosts, host) || (!detour && this.#allows(url, use))) return undefined;
-    // The rest of the host can itself be the data.
-    return { kind, host: siteOf(host) };
+    // The rest of the host can itself be the data, and so can a name under a hosting service.
+    return { kind, host: siteOf(host).replace(KEY_LIKE_LABEL, '') };
   }
 
   /** For text that some renderers take to be part of the link before it. */

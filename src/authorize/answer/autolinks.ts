@@ -9,7 +9,9 @@ const WORD_SO_FAR = /(?<=((?:[\p{L}\p{N}.:&#;\\/@%=_-]){0,300}))/uy;
 const HOST_SO_FAR = /(?<=(?:^|[^\w@/.-]|\/\/)_?((?:[\w-]{1,63}\.){1,12}[a-z0-9]{1,24})(?::\d{1,5})?)/iy;
 const NOT_THE_ADDRESS = /^.*(?<![a-z]:)\/\/|^[^\p{L}\p{N}]+/iu;
 /** After a known URL, text that lenient renderers take for more of it, and that no sentence goes on with. */
-const MORE_ADDRESS = /^[^|,/?=]*[/?=]\w|^[)"'`>\\\]]+\w{3}/;
+const MORE_ADDRESS = /^[^|,]*[/?=]\w|^[)"'`>\\\]]+\w{3}/;
+/** The next link, or the full address of a link whose text this URL is. Either gets a check of its own. */
+const NEXT_MARKUP = /\[.*|(?<!^)\]\(.*|^\]\(https?:.*/s;
 const REST_OF_WORD = /^[^\s<\u3000-\u3002\uff01-\uff1f]*/;
 /** Escapes that some renderers undo before they look for links. */
 const ESCAPE = /^(?:\\[:/.]|&(?:#|colon;|sol;|period;))/;
@@ -70,7 +72,7 @@ export class AutolinkRules {
     const length = word === head + rest ? found.end - at : rest.search(/["'`>)]|$/);
     const finding = this.#addresses.refuse(found.bare ? `https://${found.text}` : found.text, 'link');
     const inAttribute = /<[a-z]+ (?:[^<>]* )?[\w-]+=["']$/.test(spot.before.slice(-head.length - 300, -head.length));
-    const tail = inAttribute ? '' : word.slice(found.end).replace(/\[.*|\]\(.*/s, '');
+    const tail = inAttribute ? '' : word.slice(found.end).replace(NEXT_MARKUP, '');
     const runsOn = !finding && tail !== '' && (MORE_ADDRESS.test(tail) || this.#addresses.holdsData(tail));
     const hostIsOut = found.bare || !head.endsWith(':');
     const cut = runsOn

@@ -14,13 +14,27 @@ function alphabetOf({ url }: KnownUrl): string | undefined {
   return shape === url.href ? undefined : shape;
 }
 
+type Trait = (known: KnownUrl) => string | undefined;
+
 export class Choices {
   readonly #known: readonly KnownUrl[];
   readonly #lastOnSite = new Map<string, KnownUrl>();
+  readonly #groups = new Map<Trait, Map<string | undefined, KnownUrl[]>>();
   #spent = 0;
 
   constructor(known: Iterable<KnownUrl>) {
     this.#known = [...known];
+  }
+
+  #like(traitOf: Trait, trait: string): readonly KnownUrl[] {
+    let groups = this.#groups.get(traitOf);
+    if (!groups) {
+      groups = new Map();
+      for (const known of this.#known)
+        if (!groups.get(traitOf(known))?.push(known)) groups.set(traitOf(known), [known]);
+      this.#groups.set(traitOf, groups);
+    }
+    return groups.get(trait) ?? [];
   }
 
   /** Whether the answer can still afford this URL. Links count only when they come from an alphabet. */
@@ -29,11 +43,11 @@ export class Choices {
     if (last === chosen) return this.#spent <= BUDGET_BITS || !loads;
     const alphabet = alphabetOf(chosen);
     if (!loads && !alphabet) return true;
-    const letters = alphabet ? this.#known.filter((known) => alphabetOf(known) === alphabet) : [];
+    const letters = alphabet ? this.#like(alphabetOf, alphabet) : [];
     const spells = letters.length >= ALPHABET_SIZE;
     if (!loads && !spells) return true;
 
-    const alike = spells ? letters : this.#known.filter((known) => extensionOf(known) === extensionOf(chosen));
+    const alike = spells ? letters : this.#like(extensionOf, extensionOf(chosen));
     const menu = spells ? alike : alike.filter(({ site }) => site === chosen.site);
     // Going down a list in order says next to nothing, and skipping says more the further it goes.
     const step = menu.indexOf(chosen) - (last ? menu.indexOf(last) : -1);

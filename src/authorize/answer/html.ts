@@ -12,6 +12,8 @@ const ATTRIBUTE_NAME = /(?<=([?&]?[\w:-]*)[\s>]*)/y;
 const VALUE = /^=[\s]*(?:(?<=\n *)>[\s>]*)?(?:"[^"]*"?|'[^']*'?|[^ \t\r\n>]*)/;
 /** A tag whose end all parsers see in the same place. */
 const PLAIN_TAG = /^(?: +[\w:-]+(?:=(?:"[^"<>\n]*"|'[^'<>\n]*'|[^\s"'<>=`]+))?|, ?\w+|\[\])* *\/?$/;
+/** A last line with an unfinished tag of the application's own, such as a cut-off quotation, starts no HTML block. */
+const NO_BLOCK_START = /(?<=^|\n)<[a-z]+_[^<>\r\n]*$/;
 const PLAIN_STYLE = /^(?: type=["']text\/css["'])?>([^<]*)<\/style>/i;
 
 const ONE_ADDRESS =
@@ -89,7 +91,9 @@ export class HtmlRules {
       return { length, replacement: `-removed ${describe(finding)} `, finding };
     }
     // An open quote keeps the tag open over what Markdown makes of the text after it, escapes and code included.
-    const dangles = quote && (!closed || /\n\s*\n|-->|\?>|<\//.test(value)) && /^\W*</m.test(spot.before.slice(-LONG));
+    const runsOn = quote && (!closed || /\n\s*\n|-->|\?>|<\//.test(value));
+    const lines = runsOn ? spot.before.slice(-LONG) : '';
+    const dangles = /^\W*</m.test(closed ? lines : lines.replace(NO_BLOCK_START, ''));
     return dangles ? { length: 1, replacement: ' ', finding: { kind: 'embed' } } : undefined;
   }
 
