@@ -5,7 +5,8 @@ import { createServer } from 'node:http';
 import Provider from 'oidc-provider';
 import { onTestFinished } from 'vitest';
 
-const FORM = '<!doctype html><title>Provider</title><form><input name="login" aria-label="Name"><button>Continue</button></form>';
+const FORM =
+  '<!doctype html><title>Provider</title><form><input name="login" aria-label="Name"><button>Continue</button></form>';
 const jwks = { keys: [generateKeyPairSync('rsa', { modulusLength: 2048 }).privateKey.export({ format: 'jwk' })] };
 
 async function interact(provider, incoming, response, login) {

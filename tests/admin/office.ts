@@ -12,7 +12,12 @@ export function send(url, { method = 'GET', headers = {}, body = undefined } = {
     request(url, { method, headers: sent }, async (response) => {
       const raw = await text(response);
       const isJson = response.headers['content-type']?.startsWith('application/json');
-      resolve({ status: response.statusCode, headers: response.headers, raw, body: isJson ? JSON.parse(raw) : undefined });
+      resolve({
+        status: response.statusCode,
+        headers: response.headers,
+        raw,
+        body: isJson ? JSON.parse(raw) : undefined,
+      });
     })
       .on('error', reject)
       .end(typeof body === 'object' ? JSON.stringify(body) : body);

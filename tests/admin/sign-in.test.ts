@@ -58,7 +58,8 @@ test("revoking a key ends its sessions, and an application's key starts none", a
 
 test('`sluis console` prints a link and the token, and rotating ends all that came before', async () => {
   const sluis = await office();
-  const print = async (...flags) => (await run(['console', '--data', sluis.data, '--url', sluis.url, ...flags])).stdout.trim();
+  const print = async (...flags) =>
+    (await run(['console', '--data', sluis.data, '--url', sluis.url, ...flags])).stdout.trim();
   const [link, token] = await Promise.all([print(), print('--token')]);
   const withToken = (secret) => clientOf(sluis.url, { authorization: `Bearer ${secret}` }).get('keys');
   const [session, unused] = [await sessionAt(sluis.url, { link: codeOf(link) }), sluis.link()];
@@ -66,7 +67,11 @@ test('`sluis console` prints a link and the token, and rotating ends all that ca
   expect((await sluis.ask({ messages: [] }, { authorization: `Bearer ${token}` })).status).toBe(401);
 
   const fresh = await print('--token', '--rotate');
-  const after = [await session.get('keys'), await withToken(token), (await sessionAt(sluis.url, { link: codeOf(unused) })).answer];
+  const after = [
+    await session.get('keys'),
+    await withToken(token),
+    (await sessionAt(sluis.url, { link: codeOf(unused) })).answer,
+  ];
   expect(after.map(({ status }) => status)).toEqual([401, 401, 401]);
   expect((await withToken(fresh)).status).toBe(200);
 });
@@ -81,7 +86,8 @@ test('a request from another page or under another name decides nothing', async 
   const sluis = await office({ public_url: 'https://sluis.example.com', console: { hosts: ['inner.example'] } });
   const id = await sluis.hold();
   const { headers } = await sessionAt(sluis.url, { link: codeOf(sluis.link()) });
-  const statusWith = async (changed) => (await clientOf(sluis.url, { ...headers, ...changed }).post(`approvals/${id}/approve`)).status;
+  const statusWith = async (changed) =>
+    (await clientOf(sluis.url, { ...headers, ...changed }).post(`approvals/${id}/approve`)).status;
   const refused = [
     [{ 'x-sluis-csrf': '' }, 401],
     [{ 'x-sluis-csrf': '0'.repeat(32) }, 401],
