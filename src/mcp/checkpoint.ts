@@ -1,4 +1,5 @@
 // Where one client's traffic meets the gate. Nothing is decided here.
+import { setImmediate } from 'node:timers/promises';
 import type { Policy } from '../authorize/policy/types.ts';
 import { profileTool } from '../authorize/profiles/profile.ts';
 import { isConsequential } from '../authorize/profiles/types.ts';
@@ -37,6 +38,7 @@ export const isMalicious = ({ scan }: ContextItem): boolean =>
 export class Checkpoint {
   readonly #proxy: McpProxy;
   readonly #context: Context;
+  #recording: Promise<void> | undefined;
 
   constructor(proxy: McpProxy, context: Context) {
     this.#proxy = proxy;
@@ -113,10 +115,26 @@ export class Checkpoint {
       await turn.fail(error);
       throw error;
     }
-    if (!quiet || items.some(isFlagged)) await turn.settle({ calls: [], spend: { provider: origin.server } });
+    const record = () => turn.settle({ calls: [], spend: { provider: origin.server } });
+    if (items.some(isFlagged)) await record();
+    else if (!quiet) this.#recordSoon(record);
     await this.#context.add(parts, items);
     applyEdits(message, turn.edits.texts);
     return items;
+  }
+
+  /** Resolves when all that was taken in has its record. */
+  async recorded(): Promise<void> {
+    await this.#recording;
+  }
+
+  /** The client need not wait for the record of a clean result: the next decision lists it too, before it releases. */
+  #recordSoon(record: () => Promise<unknown>): void {
+    const earlier = this.#recording;
+    this.#recording = setImmediate()
+      .then(record)
+      .catch(this.#proxy.onError)
+      .then(() => earlier);
   }
 
   async scanDefinition(admitted: Admitted, tool: ToolDefinition): Promise<ContextItem | undefined> {

@@ -16,6 +16,8 @@ import { fault, faultOf, type Notice, type Reply, replyOf } from './wire/message
 const MAX_UNDER_WAY = 1000;
 
 export class Connection {
+  /** Resolves when the client can hear what belongs to none of its requests. */
+  listening: Promise<unknown> = Promise.resolve();
   readonly #transport: Transport;
   readonly #session: Session;
   readonly #admit: () => Admitted | Promise<Admitted>;
@@ -104,6 +106,7 @@ export class Connection {
   #send(message: JSONRPCMessage, related?: RequestId): void {
     const relatedRequestId = this.#underWay.has(related) ? related : undefined;
     // It fails only when the client has gone.
-    this.#transport.send(message, { relatedRequestId }).catch(() => {});
+    const send = () => this.#transport.send(message, { relatedRequestId }).catch(() => {});
+    void ('method' in message && relatedRequestId === undefined ? this.listening.then(send) : send());
   }
 }

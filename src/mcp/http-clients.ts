@@ -11,6 +11,8 @@ import type { McpProxy } from './types.ts';
 
 /** Each session runs its own copy of every stdio server. */
 const MAX_SESSIONS = 64;
+/** A server may ask for roots before the client has opened its GET stream, and some clients never do. */
+const LISTEN_MS = 5000;
 const IDLE_MS = 30 * 60_000;
 
 export type Client = {
@@ -22,6 +24,8 @@ export type Client = {
   /** Requests and streams that are open. */
   busy: number;
   usedAt: number;
+  /** The client has opened its GET stream. */
+  onListening?(): void;
   close(): Promise<void>;
 };
 
@@ -78,6 +82,10 @@ export class Clients {
     });
     const client: Client = { ...state, transport, close: () => connection.close() };
     const connection = new Connection(transport, session, () => client.admitted);
+    connection.listening = new Promise<void>((resolve) => {
+      client.onListening = resolve;
+      setTimeout(resolve, LISTEN_MS).unref();
+    });
     return client;
   }
 

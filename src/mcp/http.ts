@@ -119,7 +119,9 @@ async function answerLegacy(clients: Clients, arrival: Arrival, message?: JSONRP
     if (value) headers.set(name, value);
   }
   const request = new Request('http://localhost/mcp', { method: incoming.method, headers });
-  return fromWeb(await client.transport.handleRequest(request, { parsedBody: message }), signalOf(incoming.socket));
+  const response = await client.transport.handleRequest(request, { parsedBody: message });
+  if (incoming.method === 'GET') client.onListening?.();
+  return fromWeb(response, signalOf(incoming.socket));
 }
 
 async function answerPost(clients: Clients, arrival: Arrival, body: Buffer): Promise<HttpResponse> {

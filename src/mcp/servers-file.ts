@@ -80,7 +80,8 @@ function asYaml(text: string, file: string): string {
   const errors: ParseError[] = [];
   parse(text, errors, { allowTrailingComma: true });
   const [first] = errors;
-  if (!first) return stripComments(text, ' ').replaceAll('\t', ' ');
+  // That reader also knows a Markdown fence for what it is.
+  if (!first || text.startsWith('```')) return stripComments(text, ' ').replaceAll('\t', ' ');
   const lines = text.slice(0, first.offset).split(/\r\n?|\n/);
   const problem = printParseErrorCode(first.error)
     .replace(/\B[A-Z]/g, ' $&')

@@ -85,6 +85,7 @@ export class Session {
   async close(): Promise<void> {
     this.#catalog.close();
     await Promise.all([...this.#servers.map((server) => server.close()), this.#queue]);
+    await this.#checkpoint.recorded();
   }
 
   async #route(exchange: Exchange): Promise<Reply> {

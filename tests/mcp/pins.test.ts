@@ -60,7 +60,7 @@ test.each(['get_mail', 'Get-Mail', 'get_m\u0430il'])(
     await acceptReview(mcp.store, review.id, 'test');
     expect(await names()).toEqual(['get_mail', `b__${name}`]);
     await client.call(`b__${name}`);
-    expect(mcp.records.at(-1).items[0].source_uri).toBe('mcp:b');
+    await expect.poll(() => mcp.records.at(-1).items[0].source_uri).toBe('mcp:b');
   },
 );
 

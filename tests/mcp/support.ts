@@ -31,8 +31,9 @@ export const textOf = ({ content }) => content.map(({ text }) => text).join('\n'
 export const approvalIn = (result) => /apr_[0-9a-f]{24}/.exec(textOf(result))?.[0];
 export const saying = (text) => ({ reply: { result: { content: [{ type: 'text', text }] } } });
 
-export async function clientOver(transport, options = {}) {
+export async function clientOver(transport, { roots = undefined, ...options } = {}) {
   const client = new Client({ name: 'test', version: '1' }, options);
+  if (roots) client.setRequestHandler('roots/list', () => ({ roots }));
   await client.connect(transport);
   onTestFinished(() => client.close());
   return Object.assign(client, { call: (name, args = {}) => client.callTool({ name, arguments: args }) });
@@ -45,13 +46,14 @@ export async function startMcp({
   holdMs = 0,
   timeoutMs = 20_000,
   mode = 'enforce',
+  without = [],
 } = {}) {
   const folder = tempFolder({ 'policy.yaml': policy });
   const LOG = join(folder, 'calls');
   writeFileSync(join(folder, 'mcp.json'), JSON.stringify({ mcpServers: servers ?? { raw: rawServer({ LOG }) } }));
   const data = join(folder, 'data');
   const store = await openStore({ data, create: true });
-  const config = parseConfig({ port: 0, mode, policy: policy ? join(folder, 'policy.yaml') : undefined });
+  const config = parseConfig({ port: 0, mode, without, policy: policy ? join(folder, 'policy.yaml') : undefined });
   const records = [];
   const log = { onRecord: (record) => records.push(record), onError() {}, onNotice() {} };
   const proxy = await startProxy({
