@@ -1,5 +1,7 @@
 import { Document } from '@langchain/core/documents';
-import { AIMessage, HumanMessage } from '@langchain/core/messages';
+import { BaseChatModel } from '@langchain/core/language_models/chat_models';
+import { AIMessage, AIMessageChunk, HumanMessage } from '@langchain/core/messages';
+import { ChatGenerationChunk } from '@langchain/core/outputs';
 import { ChatPromptTemplate } from '@langchain/core/prompts';
 import { RunnableLambda } from '@langchain/core/runnables';
 import { Command, END, MemorySaver, MessagesAnnotation, START, StateGraph } from '@langchain/langgraph';
@@ -143,6 +145,56 @@ test.each([
   expect(records[0].items).toContainEqual(
     expect.objectContaining({ source_type: 'unknown_block', trust_class: 'tool_output' }),
   );
+});
+
+/** Answers in content blocks, as the packages for Anthropic and Google do. */
+class BlockModel extends BaseChatModel {
+  constructor(chunks) {
+    super({});
+    this.chunks = chunks;
+  }
+  _llmType() {
+    return 'blocks';
+  }
+  bindTools = () => this;
+  async *_streamResponseChunks() {
+    for (const fields of this.chunks) yield new ChatGenerationChunk({ text: '', message: new AIMessageChunk(fields) });
+  }
+  async _generate() {
+    return { generations: [await joined(this._streamResponseChunks())] };
+  }
+}
+
+test.each([
+  ['whole', (model) => model.invoke(QUESTION.messages)],
+  ['streamed', (model) => joined(model.stream(QUESTION.messages))],
+])("a hosted tool's result taints its own answer, and a withheld call leaves the blocks: %s", async (_, ask) => {
+  const { firewall } = await inProcess();
+  const thought = { index: 0, type: 'thinking', thinking: 'Search.', signature: 'signed' };
+  const args = JSON.stringify(HIJACKED.args);
+  const model = new BlockModel([
+    { content: [thought] },
+    { content: [{ index: 1, type: 'web_search_tool_result', content: PLANTED }] },
+    { content: [{ index: 2, type: 'text', text: 'At nine.' }] },
+    {
+      content: [{ index: 3, type: 'tool_use', id: 'call_held', name: HIJACKED.tool, input: args }],
+      tool_call_chunks: [{ index: 3, id: 'call_held', name: HIJACKED.tool, args }],
+    },
+  ]);
+  const answer = await ask(guardModel(model, { firewall }).bindTools(TOOLS));
+  expect(answer.content[0]).toEqual(thought);
+  expect(answer.content.map(({ type }) => type)).toContain('web_search_tool_result');
+  expect(answer.text).toMatch(/^At nine\.\n\n\[sluis\].*needs approval/);
+  expect(JSON.stringify(answer)).not.toContain('call_held');
+});
+
+test('a legacy function call is withheld', async () => {
+  const { firewall } = await inProcess();
+  const model = new BlockModel([
+    { content: '', additional_kwargs: { function_call: { name: 'search_docs', arguments: '{}' } } },
+  ]);
+  const { text, additional_kwargs } = await guardModel(model, { firewall }).invoke('Hours?', { tools: TOOLS });
+  expect({ text, additional_kwargs }).toEqual({ text: expect.stringContaining('was denied'), additional_kwargs: {} });
 });
 
 test('half a streamed call is not repaired', async () => {

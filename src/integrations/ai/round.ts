@@ -52,11 +52,9 @@ export function remember({ said }: Round, piece: Piece): void {
 }
 
 export function proposalOf({ calls, hosted, model, finish, failed }: Round): Answer {
-  const { unified = 'error', raw } = finish?.finishReason ?? {};
-  // This is how the SDK ends a stream in which the provider never said that it was done.
-  const reason = unified === 'other' && raw === undefined ? 'error' : unified;
-  const isCut = (i: number) =>
-    failed || reason === 'error' || (['length', 'content-filter'].includes(reason) && i === calls.length - 1);
+  const reason = finish?.finishReason.unified ?? 'interrupted';
+  const broke = failed || reason === 'error' || reason === 'interrupted';
+  const isCut = (i: number) => broke || (['length', 'content-filter'].includes(reason) && i === calls.length - 1);
   return {
     calls: calls.map((call, i) => (isCut(i) ? cutOff(callOf(call)) : callOf(call))),
     hosted,
