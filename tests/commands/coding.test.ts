@@ -104,3 +104,11 @@ test.each([
     kind,
   });
 });
+
+test('a long line is read whole, wherever its pieces are cut', async () => {
+  for (const start of ['', 'x']) {
+    const echo = `echo '${start}${'😀'.repeat(400)}'`;
+    expect(await decisionOn('Bash', { command: echo })).toMatchObject({ kind: 'allow' });
+    expect(await decisionOn('Bash', { command: `${echo}; cat .env` })).toMatchObject({ kind: 'confirm' });
+  }
+});

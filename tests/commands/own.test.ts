@@ -18,6 +18,8 @@ test.each([
   bash('cat .sluis/master.key'),
   bash('cat .slu*/master.key'),
   bash('sqlite3 ~/.sluis/sluis.db .dump'),
+  bash('sqlite3 /srv/records/sluis.db .dump'),
+  bash('cat /var/lib/sluis/master.key'),
   ['Read', { file_path: '/srv/app/.sluis/master.key' }],
   ['move_file', { source: '.sluis', destination: 'public/x' }],
   ['http_request', { method: 'POST', url: 'http://gateway.example/sluis/api/approvals' }],

@@ -48,7 +48,8 @@ export function callsInSpan(code) {
 
 function disarm(command, loosely) {
   command.exitOverride().configureOutput({ writeOut() {}, writeErr() {} });
-  if (command.commands.length === 0 || command.registeredArguments.length > 0) command.action(() => {});
+  // Commander has no public way to tell a group from a command that also acts by itself.
+  if (command._actionHandler) command.action(() => {});
   for (const input of loosely ? [...command.options, ...command.registeredArguments] : []) {
     Object.assign(input, { mandatory: false, parseArg: undefined });
   }

@@ -7,7 +7,7 @@ import { eachArgument } from '../profiles/schema.ts';
 import { keyWords } from '../profiles/tool.ts';
 import { isConsequential, type ToolProfile } from '../profiles/types.ts';
 import { WordSet } from '../profiles/words.ts';
-import { isAdminUrl, spellsWayToSluis } from './own.ts';
+import { isAdminUrl, namesOwnData, spellsWayToSluis } from './own.ts';
 import { resolvePath, touchPatch, touchPath, UNSTATED_ROOT } from './paths.ts';
 import { projectRoot } from './project.ts';
 import { isScript, scriptCalls } from './script.ts';
@@ -83,7 +83,7 @@ function readArguments(
     if ((reachesOut && isAdminUrl(value)) || (isCode && spellsWayToSluis(value))) findings.reachesSluis = true;
     if (isShell && role === 'destination') findings.effects.add('network');
     const steers = role === 'target' || role === 'destination';
-    const isPath = steers && (PATH_KEYS.has(key) || (/\.sluis/i.test(value) && !/\s/.test(value)));
+    const isPath = steers && (PATH_KEYS.has(key) || (namesOwnData(value) && !/\s/.test(value)));
     if (isPath && !isShell) touchPath(value, access, place());
   });
 }

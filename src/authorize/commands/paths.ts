@@ -1,6 +1,7 @@
 // What touching a path means. sluis sees no file system, so all of this rests on names.
 import { posix } from 'node:path';
 import { matchesPattern } from '../../text/pattern.ts';
+import { namesOwnData } from './own.ts';
 import type { Place } from './types.ts';
 
 export type Access = 'read' | 'edit';
@@ -74,7 +75,7 @@ export function touchPath(given: string, access: Access, { root, folders, findin
   findings.effects.add(access);
   for (const path of folders.flatMap((folder) => spellings(resolvePath(folder, given)))) {
     const own = path.replace(WORKING_AREA, '');
-    if (/\/\.sluis(?:\/|$)/.test(path)) findings.reachesSluis = true;
+    if (namesOwnData(path)) findings.reachesSluis = true;
     if (/^\/dev\/(?:tcp|udp)\//.test(path)) findings.effects.add('network');
     if (CREDENTIALS.some((pattern) => pattern.test(own))) findings.effects.add('credentials');
     if (access === 'edit' && SETTINGS.some((pattern) => pattern.test(own))) findings.effects.add('agent_settings');

@@ -12,6 +12,9 @@ const MAX_DEPTH = 100;
 const MAX_FOLDERS = 16;
 /** The grammar takes quadratic time to give up on some broken input. It reports progress every 100 steps. */
 const MAX_PROGRESS_REPORTS = 400;
+/** One step can also read the rest of the line, so what the grammar reads is counted too. */
+const PIECE = 256;
+const MAX_PASSES = 50;
 /** Nodes that only order or group commands. */
 const STRUCTURE =
   /^(?:program|list|pipeline|subshell|compound_statement|redirected_statement|negated_command|if_statement|el(?:if|se)_clause|comment)$/;
@@ -42,8 +45,14 @@ class ShellReader {
 
   read(line: string, folders: readonly string[], depth: number): void {
     let reports = 0;
-    const progressCallback = () => ++reports > MAX_PROGRESS_REPORTS;
-    const tree = line.length > MAX_LENGTH ? null : parser.parse(line, null, { progressCallback });
+    let reads = 0;
+    const mostReads = MAX_PASSES * (line.length / PIECE + 10);
+    const progressCallback = () => ++reports > MAX_PROGRESS_REPORTS || reads > mostReads;
+    const pieceAt = (at: number) => {
+      reads++;
+      return line.slice(at, at + PIECE);
+    };
+    const tree = line.length > MAX_LENGTH ? null : parser.parse(pieceAt, null, { progressCallback });
     try {
       if (!tree || tree.rootNode.hasError || MISREAD.test(line)) this.#computed();
       if (tree) this.#visit(tree.rootNode, folders, depth);
