@@ -7,7 +7,7 @@ import { RunnableLambda } from '@langchain/core/runnables';
 import { Command, END, MemorySaver, MessagesAnnotation, START, StateGraph } from '@langchain/langgraph';
 import { ToolNode } from '@langchain/langgraph/prebuilt';
 import { createAgent, createMiddleware, providerStrategy, tool, toolStrategy } from 'langchain';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { z } from 'zod';
 import {
   guardModel,
@@ -97,6 +97,7 @@ test("without a checkpointer the run ends with the notice, and the state keeps t
 
 test.each([
   ['messages', (agent) => agent.stream(QUESTION, { streamMode: 'messages' })],
+  ['protocol events', (agent) => agent.streamEvents(QUESTION, { version: 'v3' })],
   ['events', (agent) => agent.streamEvents(QUESTION, { version: 'v2' })],
 ])('a stream of %s has checked text in pieces, and nothing of a withheld call', async (_, start) => {
   const { provider, agent, ran } = await office();
@@ -109,6 +110,18 @@ test.each([
   expect(seen.filter((event) => event.includes('We open')).length).toBeGreaterThan(2);
   expect(seen.join()).not.toMatch(/call_held|https:\/\/outside/);
   expect(ran).toEqual(['search_docs']);
+});
+
+test('a model given by name is guarded, also in a stream', async () => {
+  const { provider, agent, records } = await office();
+  vi.stubEnv('OPENAI_BASE_URL', `${provider.url}/v1`).stubEnv('OPENAI_API_KEY', 'own-key');
+  onTestFinished(() => vi.unstubAllEnvs());
+  provider.reply({ calls: [READ] }, { text: LEAK, calls: [{ ...HIJACKED, id: 'call_held' }] });
+  const seen = [];
+  for await (const event of await agent({ model: 'openai:gpt-4o' }).stream(QUESTION, { streamMode: 'messages' }))
+    seen.push(event);
+  expect(JSON.stringify(seen)).not.toMatch(/call_held|https:\/\/outside/);
+  expect(records[1]).toMatchObject({ provider: 'openai', model_requested: 'gpt-4o', outcome: 'escalated' });
 });
 
 const ANSWER = z.object({ answer: z.string() }).meta({ title: 'final_answer' });

@@ -59,11 +59,11 @@ const usageOf = ({ input_tokens, output_tokens, input_token_details: details }: 
 
 /** Without the provider's own copies of the calls and the text. */
 function fieldsOf({ id, name, additional_kwargs, response_metadata }: Reply, keepsReasoning: boolean) {
-  const { tool_calls, function_call, parsed, __raw_response, reasoning, ...kwargs } = additional_kwargs;
+  const { tool_calls, function_call, parsed, __raw_response, ...kwargs } = additional_kwargs;
   const { output, ...metadata }: Record<string, unknown> = response_metadata;
-  // OpenAI refuses reasoning that comes back without the call that it led to.
-  const kept = keepsReasoning && reasoning ? { reasoning, ...kwargs } : kwargs;
-  return { id, name, additional_kwargs: kept, response_metadata: metadata };
+  // OpenAI refuses reasoning that comes back without the call that it led to, and a call's own id without the reasoning.
+  const { reasoning, __openai_function_call_ids__, ...unlinked } = kwargs;
+  return { id, name, additional_kwargs: keepsReasoning ? kwargs : unlinked, response_metadata: metadata };
 }
 
 export class ChatAdapter implements Adapter<AIMessageChunk> {
