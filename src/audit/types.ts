@@ -10,6 +10,9 @@ export const OUTCOMES = ['allowed', 'restricted', 'confirmed', 'blocked', 'escal
  */
 export type Outcome = (typeof OUTCOMES)[number];
 
+/** The route of a request that was refused before its body was read. Its record has no items and no model. */
+export const ADMISSION_ROUTE = 'admission';
+
 export type RecordedItem = Provenance & {
   readonly scan: 'clean' | 'suspicious' | 'malicious' | 'unscanned' | 'failed' | 'skipped';
   readonly risk_score: number;

@@ -72,11 +72,9 @@ export function passagesOf({ value }: JsonDocument): Passage[] | undefined {
   return readPassages(field.context ?? [], 'sluis.context');
 }
 
-/** Leaves out the providers that policy does not let see all that the context holds. */
-export function cleared<T extends Pick<Destination, 'provider'>>(
-  destinations: readonly T[],
-  { situation: { policy, items } }: Turn,
-): readonly T[] {
+/** Leaves out the providers that policy does not let see all that the context holds. Report mode leaves out none. */
+export function cleared<T extends Pick<Destination, 'provider'>>(destinations: readonly T[], turn: Turn): readonly T[] {
+  const { policy, items } = turn.situation;
   const unseen = ({ provider }: T) => {
     const classes = Object.hasOwn(policy.providers, provider) ? policy.providers[provider]?.trust_classes : undefined;
     const inherent = ['model_output', 'tool_description'];
@@ -87,9 +85,10 @@ export function cleared<T extends Pick<Destination, 'provider'>>(
   };
   const left = destinations.filter((destination) => !unseen(destination));
   const [first] = destinations;
-  if (left.length > 0 || !first) return left;
+  if (left.length > 0 || !first) return turn.enforces ? left : destinations;
   const problem = `Policy does not let the provider "${first.provider}" see ${unseen(first)?.provenance.trust_class} content.`;
-  throw new SluisError('REQUEST_REFUSED', `${problem} Route this model to a provider that may.`);
+  turn.refuse(new SluisError('REQUEST_REFUSED', `${problem} Route this model to a provider that may.`));
+  return destinations;
 }
 
 async function pass(request: HttpRequest, { protocol, target, search }: Route, access: Access): Promise<HttpResponse> {
@@ -176,7 +175,7 @@ export async function exchange(
   let reached: Reached<HttpRequest>;
   try {
     const routed = access.destinations(protocol.name, turn.edits.model ?? wire.conversation.model);
-    reached = await reach(gate.mode === 'report' ? routed : cleared(routed, turn), ({ model }) => rewritten(model));
+    reached = await reach(cleared(routed, turn), ({ model }) => rewritten(model));
     if (wire.stream && succeeded(reached.response) && /json|html/.test(`${reached.response.headers['content-type']}`)) {
       discard(reached.response);
       throw invalidAnswer('is not the event stream that was asked for');

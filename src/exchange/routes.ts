@@ -37,9 +37,17 @@ export function findRoute({ method, path: whole, headers }: Omit<HttpRequest, 'b
   return { protocol: first, target, search, kind: undefined };
 }
 
+/** For the usual slips in setting up. */
+function hintFor(path: string): string {
+  if (/^(?:\/v1)?\/?$/.test(path)) return ' This is the base URL for your client. The console is at /sluis/.';
+  return /^\/v1\/v1(?:beta)?\//.test(path) ? ' This client adds the version itself: leave /v1 off its base URL.' : '';
+}
+
 export function assertOpen({ kind, target }: Route, optIns: readonly OptIn[]): void {
   if (typeof kind === 'string' || (kind && optIns.includes(kind.optIn))) return;
-  const remedy = kind ? ` To let it pass unread, add ${kind.optIn} to pass_routes in the configuration.` : '';
+  const remedy = kind
+    ? ` To let it pass unread, add ${kind.optIn} to pass_routes in the configuration.`
+    : hintFor(target.path);
   throw new SluisError(
     'ROUTE_REFUSED',
     `sluis does not inspect ${target.method} ${inert(target.path)}, so it refuses it.${remedy}`,

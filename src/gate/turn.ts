@@ -96,11 +96,23 @@ export class Turn {
   /** Calls that the model was told about, in the rounds before this one. */
   readonly #refused: Ruling[] = [];
   #rounds = 0;
+  #refusal: SluisError | undefined;
 
   constructor(parts: TurnParts) {
     this.#parts = parts;
     this.situation = parts.situation;
     this.edits = parts.edits;
+    this.#refusal = parts.refusal;
+  }
+
+  get enforces(): boolean {
+    return this.#parts.mode === 'enforce';
+  }
+
+  /** For a cause that only the door knows. In report mode the request goes on, and its record names the cause. */
+  refuse(error: SluisError): void {
+    if (this.enforces) throw error;
+    this.#refusal ??= error;
   }
 
   /** For one channel of streamed text. Absent when the layer is removed. */
@@ -144,7 +156,7 @@ export class Turn {
     const { spend } = answer;
     if (mode === 'report') {
       const rulings = judged.rulings.map((ruling) => ({ ...ruling, release: ruling.call }));
-      const error = this.#parts.refusal?.code;
+      const error = this.#refusal?.code;
       const outcome = error ? 'blocked' : outcomeOf(rulings, findings.length > 0);
       await this.#commit({ id, spend, findings, rulings, outcome, error }, answer.text);
       return this.#settlement(id, rulings);

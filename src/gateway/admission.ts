@@ -1,9 +1,10 @@
 // Who is calling, and what they may do. Every HTTP door asks here first.
+import { ADMISSION_ROUTE } from '../audit/types.ts';
 import type { Policy } from '../authorize/policy/types.ts';
 import { type Caller, DEFAULT_CALLER } from '../conversation/types.ts';
 import { SluisError } from '../errors.ts';
 import { type HttpHeaders, type HttpRequest, header } from '../exchange/http.ts';
-import type { Restrictions } from '../gate/gate.ts';
+import type { Gate, Restrictions } from '../gate/gate.ts';
 import { unavailable } from '../gate/recorder.ts';
 import type { Key } from '../store/key-settings.ts';
 import { SECRET_PREFIX } from '../store/keys.ts';
@@ -39,8 +40,8 @@ function tenantOf(tenants: readonly string[], asked: string | null): string {
   if (asked === null && first !== undefined && first !== '*' && second === undefined) return first;
   if (asked === null)
     throw new SluisError('REQUEST_INVALID', 'This key serves several tenants. Name one in the x-sluis-tenant header.');
-  if (tenants.includes(asked) || tenants.includes('*')) return asked;
-  throw new SluisError('CROSS_TENANT', 'This key does not serve the tenant in the x-sluis-tenant header.');
+  // A request for a foreign tenant is refused, and recorded under the key's own.
+  return tenants.includes(asked) || tenants.includes('*') ? asked : (first ?? DEFAULT_CALLER.tenant);
 }
 
 export class Admission {
@@ -48,8 +49,17 @@ export class Admission {
   readonly #policies: Policies;
   readonly #passThrough: boolean;
   readonly #underRollout: (admitted: Admitted) => Admitted;
+  readonly #gate: Gate | undefined;
 
-  constructor(config: Config, store: Store, policies: Policies, underRollout: (admitted: Admitted) => Admitted) {
+  /** With a `gate`, a request for a tenant that its key does not serve leaves a record. */
+  constructor(
+    config: Config,
+    store: Store,
+    policies: Policies,
+    underRollout: (admitted: Admitted) => Admitted,
+    gate?: Gate,
+  ) {
+    this.#gate = gate;
     this.#underRollout = underRollout;
     this.#store = store;
     this.#policies = policies;
@@ -95,6 +105,15 @@ export class Admission {
     };
     const policy = this.#policies.get(key.policy);
     await this.#store.keys.admit(key).catch(unavailable);
-    return this.#underRollout({ caller, policy, key });
+    const admitted = this.#underRollout({ caller, policy, key });
+    return asked === null || asked === caller.tenant ? admitted : this.#refuseTenant(admitted);
+  }
+
+  async #refuseTenant({ caller, policy }: Admitted): Promise<never> {
+    const error = new SluisError('CROSS_TENANT', 'This key does not serve the tenant in the x-sluis-tenant header.');
+    const conversation = { model: '', parts: [], tools: [] };
+    const turn = await this.#gate?.open({ conversation, caller, policy, route: ADMISSION_ROUTE });
+    await turn?.fail(error);
+    throw error;
   }
 }

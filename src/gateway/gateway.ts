@@ -83,7 +83,7 @@ export async function startGateway(options: GatewayOptions): Promise<Gateway> {
     policies,
     events,
     url,
-    admission: new Admission(config, store, policies, rollouts.apply),
+    admission: new Admission(config, store, policies, rollouts.apply, gate),
   };
   const inFlight = new InFlight(config.limits.in_flight_mb * 2 ** 20);
   const metrics = new Metrics(events, inFlight);

@@ -3,7 +3,7 @@
 // An outsider can have a model propose anything, and can type any mark or canary. So whatever was stopped only ever
 // alerts. A finding is conclusive, and may roll back, only if planted text cannot bring it about under a sound bundle.
 import { isDeepStrictEqual } from 'node:util';
-import type { DecisionRecord } from '../audit/types.ts';
+import { ADMISSION_ROUTE, type DecisionRecord } from '../audit/types.ts';
 import { decide } from '../authorize/policy/decide.ts';
 import type { Policy } from '../authorize/policy/types.ts';
 import { type Facts, withInner } from '../authorize/types.ts';
@@ -63,9 +63,11 @@ export function canaryFindings({ calls, answer_findings, mode }: DecisionRecord,
   return [...findings, { monitor, cause: 'answer', summary: `An answer held a canary. ${fate}` }];
 }
 
-export function crossTenantFindings({ error, items, tenant }: DecisionRecord): Finding[] {
+export function crossTenantFindings({ error, items, tenant, route }: DecisionRecord): Finding[] {
   if (error !== 'CROSS_TENANT') return [];
   const monitor = 'cross_tenant';
+  if (route === ADMISSION_ROUTE)
+    return [{ monitor, cause: 'key', summary: 'A key asked for a tenant that it does not serve.' }];
   if (items.some(({ declared, tenant_id }) => declared && tenant_id !== tenant)) {
     const summary = "The application listed a passage of another tenant in a request's context.";
     return [{ monitor, cause: 'declared', summary, conclusive: true }];
@@ -94,7 +96,7 @@ function modelFinding({ model_requested, model_used }: DecisionRecord, { release
 
 export function driftFindings(record: DecisionRecord, watched: Watched): Finding[] {
   const { decision, policy_version } = watched.release;
-  const findings = modelFinding(record, watched);
+  const findings = record.route === ADMISSION_ROUTE ? [] : modelFinding(record, watched);
   if (record.policy_version !== policy_version) {
     const summary = `The policy now reads as ${record.policy_version}, not ${policy_version}: an upgrade changed what it extends.`;
     findings.push({ monitor: 'drift', cause: 'policy', summary });

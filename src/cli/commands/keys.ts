@@ -4,7 +4,7 @@ import { SluisError } from '../../errors.ts';
 import { BUDGET_PERIODS, KEY_DEFAULTS, KEY_ROLES, type Key, type KeySettings } from '../../store/key-settings.ts';
 import type { NewKey } from '../../store/keys.ts';
 import { commandActor, withStore } from '../open-store.ts';
-import { wholeNumber } from '../options.ts';
+import { configOption, wholeNumber } from '../options.ts';
 import { formatTable, printJson } from '../print.ts';
 import { formatFields, indent, type StoreFlags, storeCommand } from './store-output.ts';
 import { formatTime, futureTime } from './store-time.ts';
@@ -17,6 +17,7 @@ type CreateFlags = StoreFlags &
     rateLimit?: number;
     chatApproval?: boolean;
     expires?: number | 'never';
+    config?: string;
   };
 
 function names(text: string, earlier: unknown): string[] {
@@ -37,6 +38,7 @@ const expiry = (text: string) => (text === 'never' ? text : futureTime(text));
 function settingsOf({
   data,
   json,
+  config,
   tenant,
   tools,
   userTrust,
@@ -79,6 +81,7 @@ async function create(flags: CreateFlags): Promise<void> {
   const { checkNewKey } = await import('../../store/key-check.ts');
   // Checked before the store is opened, so that a wrong call creates nothing.
   const settings = checkNewKey(settingsOf(flags));
+  if (flags.policy !== undefined) (await import('./keys-policy.ts')).checkPolicyName(flags.policy, flags.config);
   const { key, secret } = await withStore({ data: flags.data, create: true }, (store) =>
     store.keys.create(settings, commandActor()),
   );
@@ -147,6 +150,7 @@ export function define(command: Command): void {
     .option('--chat-approval', "let the user's reply in the chat approve a held call")
     .option('--bundle <hash>', 'the rollout bundle whose rollback revokes it')
     .option('--expires <when>', 'a span such as 30d, a date, or never (default: 90d)', expiry)
+    .addOption(configOption())
     .action(create);
   storeCommand(command, 'list', 'list keys, without their secrets')
     .option('--tenant <name>', 'only keys that can act for this tenant')
