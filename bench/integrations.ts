@@ -1,5 +1,5 @@
 // What each door adds to one request of about 2 KB, in new conversations, with a model that answers at once.
-//   npm run bench:integrations
+//   npm run bench -- integrations
 import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { createServer } from 'node:http';
