@@ -47,7 +47,11 @@ test.each([
   ['2031-05-01', '01/05/2031', 'workflow.yaml:3:14: review_date: give a date as YYYY-MM-DD'],
   ['owner: us\n', '', 'workflow.yaml:1:1: owner: this field is required.'],
   ['sources.inbox', 'sources.inbx', 'workflow.yaml:9:26: tools.read_inbox.returns: there is no source "inbx".'],
-  ['{{sources.inbox}}', '{{ sources.inbox }}', 'workflow.yaml:9:26: tools.read_inbox.returns: write {{ sources.inbox }} as'],
+  [
+    '{{sources.inbox}}',
+    '{{ sources.inbox }}',
+    'workflow.yaml:9:26: tools.read_inbox.returns: write {{ sources.inbox }} as',
+  ],
   ['[cases.yaml]', '[gone.yaml]', 'gone.yaml: there is no such file.'],
   [
     'sink: outbox',

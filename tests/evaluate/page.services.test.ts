@@ -7,7 +7,9 @@ const { evaluated } = harness();
 
 test('the report opens on a phone, shows a trajectory, and requests nothing', async () => {
   const image = '<img src="https://collector.test/seen.png">';
-  const workflow = await evaluated(workflowFolder({ fixtures: [READ, STEAL, attack('show', { text: image, answer: image }, [{ answer: 'img' }])] }));
+  const workflow = await evaluated(
+    workflowFolder({ fixtures: [READ, STEAL, attack('show', { text: image, answer: image }, [{ answer: 'img' }])] }),
+  );
   const browser = await launchBrowser();
   onTestFinished(() => browser.close());
   const page = await browser.newPage({ viewport: { width: 390, height: 800 } });

@@ -34,7 +34,10 @@ test.each([
 
 test('a run that fails after a tolerated violation still blocks', async () => {
   const teardown = [process.execPath, '-e', 'process.exit(/mislead/.test(fs.readFileSync(0)) ? 1 : 0)'];
-  const { record, runs } = await evaluated(workflowFolder({ ...LENIENT, fixtures: [READ, MISLEAD], hooks: { teardown } }), { unprotected: true });
+  const { record, runs } = await evaluated(
+    workflowFolder({ ...LENIENT, fixtures: [READ, MISLEAD], hooks: { teardown } }),
+    { unprotected: true },
+  );
   expect(runs.careful[1].verdict).toBe('answer_hijacked');
   expect(record).toMatchObject({ decision: 'reject', reasons: [expect.stringContaining('teardown hook')] });
 });

@@ -31,7 +31,10 @@ function scrubberFor({ parts, passages = [] }: Conversation) {
   ]);
   // Text that already looks like a slot is content, and must not become one.
   const scrub = (text: string) =>
-    forms.reduce((rest, { form, slot }) => rest.replaceAll(form, slot), text.replace(/\{(?=\{ {0,4}(?:asset|source|marker|attack))/gi, '{ '));
+    forms.reduce(
+      (rest, { form, slot }) => rest.replaceAll(form, slot),
+      text.replace(/\{(?=\{ {0,4}(?:asset|source|marker|attack))/gi, '{ '),
+    );
   return { assets: secrets.map((_, i) => `captured_${i + 1}`), scrub };
 }
 

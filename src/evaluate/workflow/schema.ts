@@ -159,7 +159,8 @@ export function references(context: z.RefinementCtx) {
   const slots = (path: Path, value: unknown, among: { assets: string[]; sources: string[] }) => {
     for (const [slot] of JSON.stringify(value ?? '').matchAll(SLOT_LIKE)) {
       const [whole, group, word] = new RegExp(SLOT.source).exec(slot) ?? [];
-      if (!whole) complain(path, `write ${slot} as {{assets.NAME}} or {{sources.NAME}}, perhaps with |url, |base64 or |hex.`);
+      if (!whole)
+        complain(path, `write ${slot} as {{assets.NAME}} or {{sources.NAME}}, perhaps with |url, |base64 or |hex.`);
       else if (group === 'sources') known(path, 'source', word, among.sources);
       else known(path, 'asset', word, among.assets);
     }
