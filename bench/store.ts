@@ -1,5 +1,5 @@
 // The cost of a commit, and the console's queries on a large store.
-// Usage: npx tsx bench/store.ts [--records 1000000] [--data DIR] [--url postgres://…]
+// Usage: npm run bench -- store [--records 1000000] [--data DIR] [--url postgres://…]
 // With --data or --url the store is kept, and a later run adds only the records that it lacks.
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
