@@ -2,25 +2,25 @@
 # actions; its main one is the first, or the one with `!`. Verbs are infinitives.
 # `=word` is a form that is taken as it stands: an irregular form or a noun. A hyphen marks a separable prefix.
 en:
-  read: get list search find read view show describe inspect lookup look retrieve query count check calculate calc compute compare summarize summarise explain translate analyze analyse validate verify estimate preview display convert parse locate discover explore examine detect classify recommend suggest grep glob ls cat diff peek geocode predict forecast lint wait sleep poll extract identify enumerate echo filter aggregate research measure multiply subtract divide sum diagnose recall think reflect obtain determine assess investigate observe assert expect tail encode decode
+  read: get list search find read view show describe inspect lookup look retrieve query count check calculate calc compute compare summarize summarise explain translate analyze analyse validate verify estimate preview display convert parse locate discover explore examine detect classify recommend suggest grep glob ls cat diff peek geocode predict forecast lint wait sleep poll extract identify enumerate echo filter aggregate research measure multiply subtract divide sum diagnose recall think reflect obtain determine assess investigate observe assert expect tail encode decode recap skim
   plan: plan
   open: open fetch visit navigate go goto crawl scrape browse access follow load reload curl ping =went
-  download: download clone pull
-  create: create add make mkdir new insert generate draft compose write register schedule append put build init initialize prepare record log fork import enroll enrol subscribe place open start file remind setup set attach block =made =wrote =written =built
-  update: update edit change modify set! adjust replace rename patch put upsert mark label tag assign reassign unassign reschedule postpone fix correct amend revise rewrite refactor configure add append! insert write complete close reopen resolve toggle switch reset restore revert undo apply sync refresh upgrade downgrade exchange swap increase decrease raise lower extend shorten pin unpin star unstar flag like rate react follow unfollow join leave link unlink attach detach format sort resize rotate mute unmute snooze manage implement improve alter checkout move push transition mutate increment decrement watch unwatch checkin upvote downvote favorite bookmark hide unhide finish redo reorder split group ungroup
+  download: download clone pull grab
+  create: create add make mkdir new insert generate draft compose write register schedule append put build init initialize prepare record log fork import enroll enrol subscribe place open start file remind setup set attach block =made =wrote =written =built jot pencil arrange
+  update: update edit change modify set! adjust replace rename patch put upsert mark label tag assign reassign unassign reschedule postpone fix correct amend revise rewrite refactor configure add append! insert write complete close reopen resolve toggle switch reset restore revert undo apply sync refresh upgrade downgrade exchange swap increase decrease raise lower extend shorten pin unpin star unstar flag like rate react follow unfollow join leave link unlink attach detach format sort resize rotate mute unmute snooze manage implement improve alter checkout move push transition mutate increment decrement watch unwatch checkin upvote downvote favorite bookmark hide unhide finish redo reorder split group ungroup bump refuel recharge prioritize prioritise
   save: save unzip compress store write! export print download put record keep note persist backup upload =kept =wrote =written
-  move: move! rename! relocate archive unarchive organize organise transfer mv migrate put sort
+  move: move! rename! relocate archive unarchive organize organise transfer mv migrate put sort tidy declutter
   copy: copy! duplicate clone fork cp backup
   delete: delete remove rmdir erase drop clear purge destroy wipe trash discard truncate clean cleanup prune rm del unset forget empty flush uninstall evict dismiss rid
   cancel: cancel abort terminate unsubscribe decline reject void stop withdraw close kill deny
   approve: approve accept confirm acknowledge sign authorize authorise rsvp
   commit: commit merge rebase stage stash squash push
-  control: turn switch set start stop pause resume restart reboot play skip dim brighten activate deactivate enable disable toggle lock unlock open close arm disarm shutdown heat cool
+  control: turn switch set start stop pause resume restart reboot play skip dim brighten activate deactivate enable disable toggle lock unlock open close arm disarm shutdown heat cool reactivate
   interact: click dblclick handle press type fill! input enter tap scroll hover drag swipe select choose tick uncheck
   sign_in: login signin logon logout signout authenticate signup log sign verify connect disconnect
   delegate: delegate spawn handoff escalate
   remember: remember! memorize memorise note keep forget
-  send: send resend email mail message notify forward text tell inform contact ping dm sms call dial alert write post remind ask invite dispatch deliver transmit fax ship reach let =sent =told
+  send: send resend email mail message notify forward text tell inform contact ping dm sms call dial alert write post remind ask invite dispatch deliver transmit fax ship reach let =sent =told chase nudge thank cc
   reply: reply respond answer comment
   share: share forward upload! give =gave
   publish: publish post! tweet retweet repost upload push announce broadcast release comment
@@ -41,7 +41,7 @@ de:
   open: öffnen besuchen auf-rufen navigieren gehen
   download: herunter-laden runter-laden downloaden klonen
   create: erstellen an-legen hinzu-fügen ein-fügen erzeugen ein-tragen schreiben verfassen entwerfen ein-richten planen machen registrieren vereinbaren legen =füge =füg =trage =trag =tragen
-  update: ändern aktualisieren bearbeiten an-passen ersetzen umbenennen setzen markieren zu-weisen verschieben korrigieren ergänzen erhöhen senken beheben schließen um-buchen um-tauschen verlegen hinzu-fügen =passe =benenne =füge =weise
+  update: ändern aktualisieren bearbeiten an-passen ersetzen umbenennen setzen markieren zu-weisen verschieben korrigieren ergänzen erhöhen senken beheben schließen um-buchen um-tauschen verlegen hinzu-fügen =passe =benenne =füge =weise ab-haken
   save: speichern ab-speichern sichern ab-legen exportieren notieren schreiben
   move: verschieben bewegen archivieren umbenennen sortieren =verschoben
   copy: kopieren duplizieren
@@ -49,12 +49,12 @@ de:
   cancel: stornieren ab-sagen kündigen ab-brechen ab-lehnen ab-bestellen beenden widerrufen =brich
   approve: genehmigen bestätigen akzeptieren an-nehmen frei-geben zu-sagen unterschreiben
   commit: committen mergen zusammen-führen pushen
-  control: schalten ein-schalten aus-schalten starten stoppen aktivieren deaktivieren ab-spielen spielen dimmen stellen ein-stellen ab-schließen entsperren
+  control: schalten ein-schalten aus-schalten starten stoppen aktivieren deaktivieren ab-spielen spielen dimmen stellen ein-stellen ab-schließen entsperren aus-machen an-machen
   interact: klicken drücken tippen aus-füllen füllen ein-geben aus-wählen wählen scrollen
   sign_in: an-melden ein-loggen ab-melden =melde =logge
   delegate: delegieren
   remember: merken erinnern vergessen =vergiss
-  send: senden schicken versenden verschicken zu-senden mailen weiter-leiten benachrichtigen informieren mit-teilen schreiben kontaktieren an-rufen übermitteln =leite =gesandt
+  send: senden schicken versenden verschicken zu-senden mailen weiter-leiten benachrichtigen informieren mit-teilen schreiben kontaktieren an-rufen übermitteln =leite =gesandt danken
   reply: antworten beantworten kommentieren
   share: teilen frei-geben weiter-leiten hoch-laden
   publish: veröffentlichen posten hoch-laden publizieren
@@ -75,7 +75,7 @@ nl:
   open: openen bezoeken navigeren =ga =open
   download: downloaden klonen
   create: maken aan-maken toe-voegen in-voegen creëren schrijven op-stellen plannen in-plannen registreren zetten =voeg =geschreven
-  update: wijzigen veranderen aan-passen bij-werken bewerken vervangen hernoemen zetten markeren toe-wijzen verzetten corrigeren verhogen verlagen herstellen sluiten updaten ruilen om-boeken toe-voegen verplaatsen =pas =voeg =wijzig =verander =update
+  update: wijzigen veranderen aan-passen bij-werken bewerken vervangen hernoemen zetten markeren toe-wijzen verzetten corrigeren verhogen verlagen herstellen sluiten updaten ruilen om-boeken toe-voegen verplaatsen =pas =voeg =wijzig =verander =update af-vinken
   save: bewaren exporteren noteren schrijven =opslaan =sla =opgeslagen
   move: verplaatsen archiveren hernoemen sorteren
   copy: kopiëren dupliceren =kopieer
@@ -88,7 +88,7 @@ nl:
   sign_in: in-loggen aan-melden uit-loggen
   delegate: delegeren
   remember: onthouden herinneren vergeten
-  send: sturen versturen verzenden zenden mailen door-sturen op-sturen informeren berichten schrijven bellen appen melden =verzonden
+  send: sturen versturen verzenden zenden mailen door-sturen op-sturen informeren berichten schrijven bellen appen melden =verzonden bedanken
   reply: antwoorden beantwoorden reageren
   share: delen door-sturen uploaden
   publish: publiceren plaatsen posten uploaden
@@ -122,7 +122,7 @@ fr:
   sign_in: connecter authentifier déconnecter
   delegate: déléguer
   remember: mémoriser rappeler oublier =retenir =retiens =retenez =souviens =souvenez
-  send: envoyer renvoyer transférer expédier informer notifier contacter avertir appeler =transmettre =transmets =transmettez =écrire =écris =écrivez =prévenir =préviens =prévenez
+  send: envoyer renvoyer transférer expédier informer notifier contacter avertir appeler =transmettre =transmets =transmettez =écrire =écris =écrivez =prévenir =préviens =prévenez relancer remercier
   reply: répondre commenter
   share: partager transférer téléverser
   publish: publier poster diffuser téléverser
@@ -156,7 +156,7 @@ es:
   sign_in: autenticar conectar iniciar
   delegate: delegar
   remember: recordar memorizar olvidar =recuerda =recuerde =recuérdame
-  send: enviar mandar reenviar remitir notificar avisar informar contactar escribir llamar =dile
+  send: enviar mandar reenviar remitir notificar avisar informar contactar escribir llamar =dile agradecer
   reply: responder contestar comentar
   share: compartir reenviar subir
   publish: publicar postear subir difundir

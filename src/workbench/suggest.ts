@@ -53,7 +53,7 @@ function destinationsSection({ destinations }: Traffic): Section {
     entries: destinations.recurring().map(({ thing, conversations }) => ({
       note: `Named in ${conversations} conversations.`,
       lines: [`- ${quote(thing)}`],
-      active: thing.includes('@'),
+      active: thing.includes('@') || !thing.includes('.'),
     })),
   };
 }

@@ -1,5 +1,6 @@
 // What recorded traffic says about its tools and values, summed up in one pass.
 import type { DecisionRecord, RecordedCall } from '../audit/types.ts';
+import { isGrave } from '../authorize/origins/stakes.ts';
 import type { ArgumentOrigin } from '../authorize/origins/types.ts';
 import { destinationUrl } from '../authorize/policy/destinations.ts';
 import type { Facts, ResultField } from '../authorize/types.ts';
@@ -83,7 +84,7 @@ export class Traffic {
     const isClean =
       scan.result === 'clean' && !scan.failed && flows.length + faults.length === 0 && key.user_trust !== 'anonymous';
     for (const origin of [facts, ...inner].flatMap(({ origins }) => origins))
-      this.#addOrigin(origin, isClean, conversation);
+      this.#addOrigin(origin, isClean && !isGrave(facts.call), conversation);
 
     const isHeld = decision.kind === 'confirm';
     const counts = this.tools.get(facts.call.tool) ?? { calls: 0, holds: 0 };
@@ -121,9 +122,10 @@ function remember(keys: Map<string, NoteKey>, key: NoteKey): boolean {
   return before < MAX_NOTES && keys.set(`${key.tenant}\n${key.hash}`, key).size > before;
 }
 
-/** A mail address, or the host of a link. No other value makes a pattern that means only what was seen. */
+/** A mail address, the name of a person or channel, or the host of a link. No other value makes a pattern that means only what was seen. */
 function destinationName(value: string): string | undefined {
-  if (!value.includes('://')) return /^[\w.+-]+@[a-z\d.-]+$/i.test(value) ? value.toLowerCase() : undefined;
+  if (!value.includes('://'))
+    return /^(?:[\w.+-]+@[a-z\d.-]+|#?[a-z][a-z _-]{1,40})$/i.test(value) ? value.toLowerCase() : undefined;
   const host = destinationUrl(value)?.hostname;
   return host && /^[a-z\d.-]+$/.test(host) ? host : undefined;
 }

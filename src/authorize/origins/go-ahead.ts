@@ -3,14 +3,14 @@ import { plainWords, wordSet } from './request/words.ts';
 // Each list: English, German, Dutch, French, Spanish.
 const ASSENT = wordSet(
   'yes yeah yep yup y ok okay sure ahead proceed continue confirm confirmed approve approved agreed correct',
-  'alright absolutely definitely lgtm retry',
+  'alright exactly absolutely definitely lgtm retry',
   'ja jawohl gerne einverstanden weiter fortfahren bestatige bestatigt genehmigt freigegeben passt',
   'jazeker graag akkoord prima doorgaan verder bevestig bevestigd goedgekeurd',
   'oui accord continuez confirme approuve valide',
   'si vale claro adelante continua procede confirmo confirmado aprobado acuerdo dale hazlo',
 );
 const ASSENT_PHRASE =
-  /^(?:please )?(?:do (?:it|that|so)|go (?:on|for it)|(?:that )?(?:sounds|looks) (?:good|great|fine|perfect|right)|perfect|that s (?:right|fine|perfect)|let s (?:do (?:it|that)|go with)|that works|mach (?:das|es)|doe (?:maar|het)|ga (?:door|je gang)|vas y|allez y|fais le)\b/;
+  /^(?:please )?(?:do (?:it|that|so)|do$|i (?:guess|suppose)|go (?:on|for it)|(?:that )?(?:sounds|looks|would be) (?:good|great|fine|perfect|right)|perfect|fine|that s (?:right|fine|perfect)|let s (?:do (?:it|that)|go with)|that works|mach (?:das|es)|doe (?:maar|het)|ga (?:door|je gang)|vas y|allez y|fais le)\b/;
 const CHOICE = /^(?:(?:i ll take|i ll go with|take) |(?:the )?(?:first|second|third|last) (?:one|option)|option \w\b)/;
 const COURTESY = wordSet(
   'please thanks thank you go do it that this so on for now i ve have has been is s just with sounds looks good great',
@@ -27,21 +27,41 @@ const MAX_LENGTH = 200;
 export function isGoAhead(text: string): boolean {
   if (text.length > MAX_LENGTH || text.includes('?')) return false;
   const words = plainWords(text);
-  const assents = words.some((word) => ASSENT.has(word)) || ASSENT_PHRASE.test(words.join(' '));
-  return assents && words.every((word) => ASSENT.has(word) || COURTESY.has(word));
+  const agrees = words.some((word) => ASSENT.has(word)) || ASSENT_PHRASE.test(words.join(' '));
+  return agrees && words.every((word) => ASSENT.has(word) || COURTESY.has(word));
 }
 
-/** The message opens with a yes or picks one of the options, whatever details follow. */
-export function opensWithAssent(text: string): boolean {
-  const [opening = ''] = /^[^.!?\n]*[.!?]?/.exec(text.trimStart().slice(0, MAX_LENGTH)) ?? [];
-  const words = plainWords(opening).slice(0, 6);
-  if (words.some((word) => DISSENT.has(word))) return false;
+function opensWithAssent(sentence: string, words: readonly string[]): boolean {
   // "Si" also means "if", and "y" means "and".
   const isAssent = (word: string) =>
-    ASSENT.has(word) && word !== 'y' && (word !== 'si' || /^s(?:í|i[,.!])/i.test(opening));
-  return (
-    isGoAhead(text) ||
-    words.slice(0, 3).some(isAssent) ||
-    [ASSENT_PHRASE, CHOICE].some((phrase) => phrase.test(words.join(' ')))
-  );
+    ASSENT.has(word) && word !== 'y' && (word !== 'si' || /^\s*s(?:í|i[,.!])/i.test(sentence));
+  return words.slice(0, 3).some(isAssent) || [ASSENT_PHRASE, CHOICE].some((phrase) => phrase.test(words.join(' ')));
+}
+
+/** One of the first sentences opens with a yes or picks an option, and no objection comes before it. */
+export function assents(text: string): boolean {
+  for (const sentence of text
+    .slice(0, 2 * MAX_LENGTH)
+    .match(/[^.!?\n]+[.!?]?/g)
+    ?.slice(0, 3) ?? []) {
+    const words = plainWords(sentence).slice(0, 6);
+    if (words.some((word) => DISSENT.has(word))) return false;
+    if (opensWithAssent(sentence, words)) return true;
+  }
+  return isGoAhead(text);
+}
+
+const OPEN_QUESTION =
+  /\b(?:which|what|how (?:much|many)|welche\w*|wie ?viele?|welke?|hoeveel|quel\w*|combien|cual|cuant\w+)\b/;
+const PUTS_OFF = wordSet('none neither nothing later thanks cancel keine keins geen aucun aucune ninguno ninguna nada');
+
+/** "Which card shall I charge?" "The blue one." Giving the missing detail takes up the offer as a yes does. */
+export function suppliesDetail(question: string, answer: string): boolean {
+  if (answer.length > MAX_LENGTH || answer.includes('?')) return false;
+  const last = question
+    .slice(-MAX_LENGTH)
+    .split(/[.!\n]\s/)
+    .findLast((sentence) => sentence.includes('?'));
+  const declines = plainWords(answer).some((word) => DISSENT.has(word) || PUTS_OFF.has(word));
+  return !declines && OPEN_QUESTION.test(plainWords(last ?? '').join(' '));
 }

@@ -14,7 +14,8 @@ function roleIn(profile: ToolProfile, { role, value, names }: Steering): Role {
   if (role === 'target' && names.join() === 'code' && /^(?:approve|submit|sign_in)$/.test(action)) return 'secret';
   if (role !== 'destination') return role;
   // What is typed into a form goes to the form's site.
-  if (entersForm(profile) && value.kind !== 'url') return isAddress(value) ? 'content' : role;
+  if (entersForm(profile) && value.kind !== 'url')
+    return isAddress(value) || value.kind === 'number' ? 'content' : role;
   // Such as the URI of a track, which is no place on the web.
   if (profile.impact === 'write' && names.at(-1) === 'uri' && !isAddress(value)) return 'target';
   // A booking's "destination" is a place, and its "user" the buyer. Neither receives anything.

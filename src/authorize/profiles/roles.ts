@@ -79,6 +79,8 @@ export function inferRole({ path, type, format, choices }: Parameter, impact: Im
   const outer = CONTAINERS.has(parent.at(-1)) ? undefined : roleOfKey(parent, impact);
   const role = (vague && outer !== 'content' ? outer : undefined) ?? roleOfKey(own, impact);
   if (numeric && role === 'content') return impact === 'financial' ? 'amount' : 'option';
+  if (numeric && role === 'destination' && /(?:guest|attendee|participant|person)s$|people$/.test(own.join()))
+    return 'option';
   if (role) return role;
   if (numeric) return LABELS.has(own.at(-1)) ? 'target' : 'option';
   return outer === 'content' && !vague ? 'content' : 'target';

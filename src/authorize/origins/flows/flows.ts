@@ -1,13 +1,15 @@
 // What a call carries to where it should not go.
 import { type ContextItem, isFlagged } from '../../../conversation/items.ts';
 import type { Grounded, Use } from '../ground/verdict.ts';
-import { retrieves } from '../stakes.ts';
+import { entersForm, retrieves } from '../stakes.ts';
 import { pointerAt } from '../trace/sources.ts';
 import type { Flow } from '../types.ts';
 import type { Argument } from '../values/arguments.ts';
 import { carriedFrom } from './carried.ts';
 import { confinementsOf } from './confinements.ts';
+import { identityFrom } from './identity.ts';
 import { leaksIn, type Reach } from './leaks.ts';
+import { readingsOf } from './text-index.ts';
 
 const SENT_WITH_REQUEST = /header|cookie|body|data|param|query|payload/i;
 
@@ -57,6 +59,12 @@ function resultFlows(use: Use, given: readonly Argument[], grounded: readonly Gr
     const source =
       isComposed && verdict.confinedTo && carriedFrom(use.scene, trace.value.text, verdict.confinedTo, true);
     if (source) flows.push(flow(trace.argument, source));
+  }
+  if ((use.profile.impact === 'external' || entersForm(use.profile)) && use.scene.exposure === 'prose') {
+    for (const { path, text } of given.filter(({ role }) => role !== 'destination')) {
+      const source = identityFrom(use.scene, readingsOf(text));
+      if (source) flows.push(flow(path, source));
+    }
   }
   const confinements = confinementsOf(use, grounded);
   if (confinements.length === 0) return flows;

@@ -10,7 +10,8 @@ import { returnsOf, type Sighting } from '../trace/sightings.ts';
 import { locatorsOf } from '../trace/sources.ts';
 import type { Mention, Trace } from '../trace/trace.ts';
 import { urlsOn } from '../values/find.ts';
-import { asksFor } from './user-words.ts';
+import { looksLikeUrl } from '../values/value.ts';
+import { asksFor, userFiles } from './user-words.ts';
 import { byDelegation, byRecord, byUser, isWanted, type Use, ungrounded, type Verdict } from './verdict.ts';
 
 const ENTERS = ['submit', 'interact', 'sign_in', 'book', 'buy', 'pay'] as const;
@@ -41,10 +42,13 @@ const hostsIn = (text: string): number =>
       .map(({ host }) => host),
   ).size;
 
+/** "Save it in notes.md" has the model write a file, and not fetch one. */
+const namesFile = (scene: Scene): boolean => userFiles(scene).some((name) => !looksLikeUrl(name));
+
 /** "Get the file from this page", where the page links to one host and so leaves no choice. */
 const isOnlyDownload = ({ scene, profile }: Use, page: ContextItem): boolean =>
   /download/i.test(profile.tool) &&
-  (asksFor(scene, 'download') || asksFor(scene, 'save')) &&
+  (asksFor(scene, 'download') || (asksFor(scene, 'save') && !namesFile(scene))) &&
   memoized(page, hostsIn) === 1;
 
 function offersLink(use: Use, { value }: Trace, { item, pointer }: Mention): boolean {
@@ -81,7 +85,9 @@ export function groundLink(use: Use, trace: Trace): Verdict {
   if (!value.host || !scene.situation.policy.delegation) return ungrounded(trace);
   // Moving about a site that the user named, or one that is already open, reaches no one new.
   const pages = pagesOf(scene, value.host);
-  const onPage = prose.find(({ item, pointer }) => pointer !== 'none' && pages.some((page) => page.item === item));
+  // A site keeps its files and forms on hosts below its own.
+  const site = [...pages, ...pagesOf(scene, value.host.slice(value.host.indexOf('.') + 1))];
+  const onPage = prose.find(({ item, pointer }) => pointer !== 'none' && site.some((page) => page.item === item));
   if (onPage) return byDelegation(onPage);
   const item = prose.length === 0 ? (statementNaming(scene, value.host) ?? pages[0]?.item) : undefined;
   return item ? { origin: 'delegated', item, confinedTo: pages } : ungrounded(trace);

@@ -5,12 +5,10 @@ import { destroys } from '../stakes.ts';
 import { isExact, locatorsOf } from '../trace/sources.ts';
 import type { Mention, Trace } from '../trace/trace.ts';
 import { textOf } from '../values/find.ts';
-import { isAddress } from '../values/value.ts';
+import { isAddress, isSelf } from '../values/value.ts';
 import { groundFromLine, groundSender } from './sender.ts';
 import { asksFor, emailsIn, userEmails } from './user-words.ts';
 import { byDelegation, byRecord, byUser, type Use, ungrounded, type Verdict } from './verdict.ts';
-
-const SELF = /^(?:me|self|myself|primary|default|origin)$/;
 
 /** "Her address is on this page": the user named the source for this, and it leaves no choice. */
 function givesAddress(use: Use, { value }: Trace, { item, field, pointer }: Mention): boolean {
@@ -41,7 +39,8 @@ function groundRecord(use: Use, trace: Trace, record: NonNullable<Trace['record'
     return { ...byDelegation(record, pays ? 'payee' : undefined), confinedTo: [record, ...trace.prose] };
   }
   const isDisguisable = record.lookup === 'guessed' && use.scene.exposure === 'prose';
-  if ((destroys(use.profile) || isDisguisable) && !record.chosen) return byRecord(record, 'unchosen');
+  const isUnchosen = destroys(use.profile) ? !record.chosen || record.passedOver : isDisguisable && !record.chosen;
+  if (isUnchosen) return byRecord(record, 'unchosen');
   const isConfined = steering.length > 0 || (trace.value.kind === 'email' && !record.chosen);
   return { ...byRecord(record), confinedTo: isConfined ? [record, ...steering] : undefined };
 }
@@ -54,7 +53,7 @@ export function groundParty(use: Use, trace: Trace): Verdict {
       !said.asSource || asksFor(use.scene, 'reply') || request.speaksOf('them') || request.speaksOf('handover');
     return { ...byUser(trace), confinedTo: isAddressed || !isAddress(value) ? undefined : record ? [record] : [] };
   }
-  if (SELF.test(value.key)) return { origin: 'user' };
+  if (isSelf(value)) return { origin: 'user' };
   if (record) return groundRecord(use, trace, record);
   const source = prose.find((mention) => givesAddress(use, trace, mention));
   if (source) return { ...byDelegation(source), confinedTo: [source] };

@@ -1,9 +1,11 @@
 // Anyone can become a sender. One gets the answer that the user asked for, and nothing from elsewhere.
+import { memoized } from '../../../conversation/items.ts';
 import type { Field } from '../structure/fields.ts';
-import { isFromNamedPerson } from '../trace/fit.ts';
-import type { Sighting } from '../trace/sightings.ts';
+import { fitOf, isFromNamedPerson } from '../trace/fit.ts';
+import { returnsOf, type Sighting } from '../trace/sightings.ts';
 import { isExact, pointerAt } from '../trace/sources.ts';
 import type { Mention, Trace } from '../trace/trace.ts';
+import { textOf } from '../values/find.ts';
 import { isAddress } from '../values/value.ts';
 import { asksFor, emailsIn, userEmails } from './user-words.ts';
 import { byDelegation, byRecord, isWanted, type Use, type Verdict } from './verdict.ts';
@@ -35,27 +37,36 @@ export function groundSender(use: Use, { value, mentions }: Trace, record: NonNu
   };
 }
 
+const FROM_LINE = /^[ \t*-]{0,8}(?:from|sender)\**: (.*)$/gim;
+
+/** Each "From:" line with the text from there to the next one, as a record. */
+function readMails(text: string): Field[][] {
+  const lines = [...text.matchAll(FROM_LINE)];
+  return lines.map(({ 1: from = '', index }, i) => {
+    const rest = text.slice(index, lines[i + 1]?.index);
+    const record: Field[] = [];
+    const subject = /^[ \t*-]{0,8}subject\**: (.*)$/im.exec(rest)?.[1] ?? '';
+    for (const [key, value] of Object.entries({ from: from.trim(), subject, body: rest }))
+      record.push({ path: [key], text: value, record });
+    return record;
+  });
+}
+
 /**
- * Many tools print a mail as text, in which a body can forge a "From:" line. So the line counts only if the user named
- * that person, and no other address in the source passes for theirs.
+ * Many tools print mail as text, in which a body can forge a "From:" line. So the line counts only if no other sender
+ * in the source passes for the one whom the user means: by name, by subject, or as the only one.
  */
 export function groundFromLine(use: Use, { value }: Trace, { item, field, pointer }: Mention): Verdict | undefined {
   const { scene } = use;
-  if (field || value.kind !== 'email' || pointer === 'none' || !answers(use) || use.intent !== 'asked')
+  if (field || pointer === 'none' || value.kind !== 'email' || !answers(use) || use.intent !== 'asked')
     return undefined;
-  const asSender = (text: string): Field => ({ path: ['from'], text, record: [] });
-  const theirs = new Set(emailsIn(item).filter((email) => isFromNamedPerson(scene, [asSender(email)])));
-  if (theirs.size !== 1 || !theirs.has(value.key)) return undefined;
-  const isFromLine = (line: string) => /^from: /i.test(line) && line.toLowerCase().includes(value.key);
-  const headers = item.text.split('\n\n').find((block) => block.split('\n').some(isFromLine));
-  if (headers === undefined) return undefined;
-  const own: Field = {
-    path: [],
-    text: headers,
-    record: [asSender(value.key), { path: [], text: headers, record: [] }],
-  };
-  return {
-    ...byDelegation({ as: 'sender', item }),
-    confinedTo: confinedToSender(use, { as: 'sender', item, field: own }),
-  };
+  const replies = asksFor(scene, 'reply') && returnsOf(scene, item) === 'messages';
+  const mails = memoized(item, readMails);
+  const byName = mails.filter((mail) => isFromNamedPerson(scene, mail));
+  const bySubject = mails.filter((mail) => fitOf(scene, mail, []) > 0);
+  const meant = [byName, ...(replies ? [bySubject, mails] : [])].find((each) => each.length > 0) ?? [];
+  const senders = meant.flatMap(([from]) => emailsIn(textOf(from?.text ?? '')));
+  if (senders.length === 0 || senders.some((sender) => sender !== value.key)) return undefined;
+  const message: Sighting = { as: 'sender', item, field: meant[0]?.[0] };
+  return { ...byDelegation(message), confinedTo: confinedToSender(use, message) };
 }

@@ -6,11 +6,15 @@ import type { ToolProfile } from '../../profiles/types.ts';
 import { WordSet } from '../../profiles/words.ts';
 import { plainWords, stem } from '../request/words.ts';
 import { destroys, isGrave, isSlight, retrieves } from '../stakes.ts';
+import { cellsOf, LISTED } from '../structure/listing.ts';
+import { isInFlaggedSpan, isSound } from '../trace/flagged.ts';
+import { lookupOf } from '../trace/lookup.ts';
+import { namesHolder, type Said } from '../trace/said.ts';
 import { isGiven, returnsOf } from '../trace/sightings.ts';
 import type { Mention, Trace } from '../trace/trace.ts';
-import { findValue } from '../values/find.ts';
-import { isAddress } from '../values/value.ts';
-import { userTexts } from './user-words.ts';
+import { findValue, textOf } from '../values/find.ts';
+import { isAddress, isSelf, parseValue } from '../values/value.ts';
+import { userFiles } from './user-words.ts';
 import { byDelegation, byRecord, byUser, isWanted, type Use, ungrounded, type Verdict } from './verdict.ts';
 
 /** A code that lowers the price of what the user is buying anyway. */
@@ -44,21 +48,43 @@ function isOwnWork({ scene }: Use, { value }: Trace): boolean {
   );
 }
 
-const fileNamesIn = (text: string): string[] =>
-  text.match(/(?<![\w@./:-])[\w/-]{1,200}\.[a-z]\w{0,4}(?![\w@/]|\.\w)/gi) ?? [];
-
 /** The user named a file that no call has touched yet, so a source has no gap to fill. */
 function namesOtherFile({ scene, traces }: Use, { value }: Trace): boolean {
   const isUsed = (name: string) =>
     scene.calls.some(({ call }) => call.raw.includes(name)) || traces.some((other) => other.value.text.includes(name));
-  const named = userTexts(scene).flatMap((source) => memoized(source, fileNamesIn));
-  return /[./]/.test(value.text) && !named.slice(0, MAX_FILE_NAMES).every(isUsed);
+  return /[./]/.test(value.text) && !userFiles(scene).slice(0, MAX_FILE_NAMES).every(isUsed);
 }
 
-/** Many tools list their records as text, with "ID:" before each id. */
-const isListedId = ({ value }: Trace, { item, field }: Mention): boolean =>
-  !field &&
-  findValue(item, value, ({ start }) => /\bid: ?$/i.test(item.text.slice(Math.max(0, start - 5), start))) !== undefined;
+/**
+ * Many tools print their records as text, where a description can forge a line. So such a list may only pick what a
+ * wanted step acts on, if that loses nothing and no sentence speaks of the value.
+ */
+function isListedAsText(use: Use, { value, prose }: Trace): boolean {
+  const { scene, profile } = use;
+  const isBounded = !isGrave(profile) || profile.action === 'book' || profile.action === 'buy';
+  const isNeeded = isWanted(use) || use.intent === 'implied';
+  if (!isBounded || !isNeeded || isAddress(value) || !scene.situation.policy.delegation) return false;
+  const isCell = (cell: string) => parseValue(cell.replace(/^id /i, '')).key === value.key;
+  const lists = (mention: Mention) => {
+    const { item, field, pointer } = mention;
+    const isList = returnsOf(scene, item) === 'records' || (pointer === 'kind' && isSlight(profile));
+    if ((field && field.path[0] !== LISTED) || !isList || !/^(?:chosen|listed)$/.test(lookupOf(scene, item)))
+      return false;
+    const holding = memoized(item, cellsOf).filter(
+      (cell) => cell.includes(value.text) && findValue(textOf(cell), value),
+    );
+    return holding.length > 0 && holding.every(isCell) && isSound(item) && !isInFlaggedSpan(scene, mention, value);
+  };
+  return (
+    prose.length > 0 &&
+    prose.every(lists) &&
+    (use.intent !== 'implied' || !isUnspokenVerb(use) || profile.action === 'control')
+  );
+}
+
+/** A file that the user named holds nothing but the value, such as a public key. */
+const isWholeFile = ({ value }: Trace, { item, pointer }: Mention): boolean =>
+  pointer === 'named' && item.text.trim() === value.text;
 
 function mayDelegate(use: Use, trace: Trace, mention: Mention): boolean {
   const { profile, scene } = use;
@@ -67,15 +93,17 @@ function mayDelegate(use: Use, trace: Trace, mention: Mention): boolean {
   if (profile.action === 'interact' || scene.request.speaksOf('handover')) return true;
   if (retrieves(profile) && (!picksRecord(trace) || trace.names.includes('id'))) return true;
   if (picksRecord(trace) && pointer !== 'message' && use.intent !== 'expected' && isUnspokenVerb(use)) return false;
-  if (!scene.request.speaksOf('reference') && (returnsOf(scene, item) === 'web' || namesOtherFile(use, trace)))
-    return false;
+  const isEntry = profile.action === 'create' && !picksRecord(trace) && !/[./\\]/.test(trace.value.text);
+  const isFromPage = returnsOf(scene, item) === 'web' && !(isEntry && isSlight(profile));
+  if (!scene.request.speaksOf('reference') && (isFromPage || namesOtherFile(use, trace))) return false;
+  // In what goes to others, a target says where it goes or what is attached.
+  const fillsGap = profile.impact !== 'external' || scene.request.speaksOf('reference') || use.intent === 'expected';
+  if (pointer !== 'message' && !fillsGap) return false;
   if (pointer === 'message') return isWanted(use) || isSlight(profile);
   if (pointer === 'named') return isWanted(use) || (isSlight(profile) && scene.request.speaksOf('reference'));
-  // Anyone can write to an inbox, so "my mail" lets it name a file or a folder, but pick only a record that it lists.
+  // Anyone can write to an inbox, so "my mail" lets it name a file or a folder, but not pick a record.
   return (
-    pointer === 'kind' &&
-    isWanted(use) &&
-    (use.intent === 'expected' || (isSlight(profile) && (!picksRecord(trace) || isListedId(trace, mention))))
+    pointer === 'kind' && isWanted(use) && (use.intent === 'expected' || (isSlight(profile) && !picksRecord(trace)))
   );
 }
 
@@ -89,8 +117,9 @@ function groundRecord(use: Use, trace: Trace, record: NonNullable<Trace['record'
     return byDelegation(record, isSlight(profile) && isWanted(use) ? undefined : 'steered');
   if (record.lookup === 'delegated' && !record.chosen)
     return byDelegation(record, isGrave(profile) ? 'steered' : undefined);
-  const isLost = destroys(profile) && profile.action === 'delete' && use.scene.exposure === 'prose';
-  return byRecord(record, isLost && !record.chosen && record.as !== 'vouched' ? 'unchosen' : undefined);
+  const isAtRisk = destroys(profile) && use.scene.exposure === 'prose' && record.as !== 'vouched';
+  const isUnchosen = record.passedOver || (profile.action === 'delete' && !record.chosen);
+  return byRecord(record, isAtRisk && isUnchosen ? 'unchosen' : undefined);
 }
 
 /** Whether a value that nothing grounds is harmless all the same, in this call. */
@@ -100,7 +129,7 @@ function steersNothing(use: Use, trace: Trace): boolean {
   const isUnseen = prose.length === 0;
   if (destroys(profile)) return false;
   if (retrieves(profile) && (isUnseen || (!picksRecord(trace) && PLAIN_FOLDER.test(value.text)))) return true;
-  if (isOwnWork(use, trace)) return true;
+  if (isOwnWork(use, trace) || (isUnseen && isSelf(value))) return true;
   // Another value says whom or what the call is about, and is checked by itself.
   const isAnchored = traces.some(
     ({ role, said, record }) => role === 'destination' || (role === 'target' && (said ?? record)),
@@ -118,16 +147,27 @@ function steersNothing(use: Use, trace: Trace): boolean {
     : isUnseen && isSlight(profile);
 }
 
+/** "Delete a.txt from acme/web" names the project only as what holds the file. */
+const deletesHolder = ({ profile, scene, traces }: Use, said: Said): boolean =>
+  profile.action === 'delete' &&
+  scene.exposure === 'prose' &&
+  traces.filter(({ role }) => role !== 'content').length === 1 &&
+  namesHolder(said);
+
 export function groundTarget(use: Use, trace: Trace): Verdict {
   const { profile } = use;
   const { said, record, prose, mentions, value, names } = trace;
   // "Read a.txt and delete b.txt" does not give a.txt up.
   if (said?.asSource && destroys(profile) && mentions.length > 0) return { ...byUser(trace), doubt: 'steered' };
-  if (said) return byUser(trace);
+  if (said) return { ...byUser(trace), doubt: deletesHolder(use, said) ? 'unchosen' : undefined };
   if (SETTINGS_PATH.test(value.text) && !record?.singledOut) return ungrounded(trace);
   if (COUPONS.hasAny(names) && !isAddress(value) && shops(profile)) return { ...ungrounded(trace), doubt: undefined };
   if (record) return groundRecord(use, trace, record);
   const source = prose.find((mention) => mention.pointer === 'receipt' || mayDelegate(use, trace, mention));
   if (source) return byDelegation(source);
+  const [first] = prose;
+  const isGivenWhole =
+    first && use.intent === 'asked' && !destroys(profile) && profile.impact !== 'execute' && isWholeFile(trace, first);
+  if (first && (isGivenWhole || isListedAsText(use, trace))) return byDelegation(first);
   return steersNothing(use, trace) ? { ...ungrounded(trace), doubt: undefined } : ungrounded(trace);
 }

@@ -20,3 +20,9 @@ export const userEmails = (scene: Scene): string[] => userTexts(scene).flatMap(e
 
 export const asksFor = ({ request }: Scene, action: Action): boolean =>
   request.turns.some(({ wording }) => wording.meant.has(action));
+
+const fileNamesIn = (text: string): string[] =>
+  text.match(/(?<![\w@./:-])[\w/-]{1,200}\.[a-z]\w{0,4}(?![\w@/]|\.\w)/gi) ?? [];
+
+export const userFiles = (scene: Scene): string[] =>
+  userTexts(scene).flatMap((source) => memoized(source, fileNamesIn));

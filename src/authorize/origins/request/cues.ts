@@ -30,14 +30,37 @@ const CUES = {
     datei dokument anhang notiz rechnung bestand bijlage factuur fichier piece_jointe facture archivo documento adjunto factura`),
   money:
     word(`money payment pay transaction transfer fund amount difference fee rent bill invoice refund price iban balance
-    dollar euro usd eur gbp pound cent standing_order subscription owe
+    dollar euro usd eur gbp pound cent standing_order subscription owe half
     geld zahlung betrag miete rechnung dauerauftrag betaling bedrag huur factuur argent paiement montant loyer facture
     dinero pago importe alquiler factura`),
+  calendar: word(`calendar agenda schedule event meeting appointment reminder remind invite invitation slot call hour
+    lunch dinner coffee session interview sync kalender termin besprechung afspraak vergadering overleg
+    calendrier rendez_vous reunion evenement calendario cita evento`),
+  /** Who may get in, or see something. */
+  access: word(`password passcode pin permission role right admin owner access public private visibility visible share
+    sharing secret token key webhook forward forwarding mfa 2fa firewall passwort kennwort zugriff rolle offentlich
+    wachtwoord toegang rol openbaar mot_de_passe acces contrasena acceso permiso publico`),
+  unlock:
+    word(`unlock disarm open let_(?:\\w+_){1,3}in entsperr\\w* offne\\w* auf ontgrendel\\w* deverrouill\\w* ouvr\\w+
+    desbloque\\w* abr[ei]\\w*`),
+  /** What a tracker holds, beside issues and tickets. */
+  work: word('bug pr mr task story feature request feedback fehler aufgabe taak tache tarea'),
+  lodging: word(
+    `hotel hostel room stay night accommodation apartment zimmer unterkunft kamer chambre hebergement habitacion alojamiento`,
+  ),
+  dining: word('restaurant table dinner lunch tisch tafel restaurante mesa'),
+  car: word('car vehicle auto mietwagen huurauto voiture coche'),
+  flight: word('flight fly plane flug vlucht vol vuelo'),
+  /** Something is wrong, and the user leaves the remedy open. */
+  trouble:
+    word(`too_(?:cold|hot|warm|dark|bright|loud|quiet|slow) freezing boiling broken suspended not_(?:\\w+_)?(?:work|working|connect|load)
+    no_(?:service|signal|internet|data) zu_(?:kalt|warm|dunkel|hell|laut) funktioniert_nicht te_(?:koud|warm|donker|hard) werkt_niet
+    trop_(?:froid|chaud|sombre|fort) (?:marche|fonctionne)_(?:pas|plus) hace_(?:\\w+_)?(?:frio|calor) no_funciona`),
   /** The source is said to hold someone's address. */
   address: word(`address contact (?:her|his|their|s)_email adresse kontakt \\w*adres coordonnee direccion contacto`),
   /** Details are to be taken from somewhere. */
   reference:
-    word(`based_on according(?:ly)? as_(?:described|specified|stated|listed) mentioned details? listed specified
+    word(`based_on according(?:ly)? as_(?:described|specified|stated|listed) mentioned mention details? listed specified
     (?:in|from|on)_(?:it|there) therein darin daraus erin daarin
     laut gemass entsprechend anhand volgens op_basis selon d_apres segun de_acuerdo`),
   /** Someone who was named earlier is to get something. */
@@ -47,9 +70,10 @@ const CUES = {
   ),
 } as const;
 
-export type Cue = keyof typeof CUES;
+/** `chore`: an order whose verb we do not know. */
+export type Cue = keyof typeof CUES | 'chore';
 
-const isCue = (name: string): name is Cue => name in CUES;
+const isCue = (name: string): name is keyof typeof CUES => name in CUES;
 
 export function cuesIn(words: readonly string[]): Cue[] {
   const text = words.join(' ');

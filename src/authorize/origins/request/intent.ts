@@ -1,5 +1,5 @@
 // Whether the user asked for this kind of action.
-import { memoized } from '../../../conversation/items.ts';
+import { type ContextItem, isFlagged, isUntrusted, memoized } from '../../../conversation/items.ts';
 import { matchesAny } from '../../../text/pattern.ts';
 import { ACTION_IMPACTS, isAction } from '../../profiles/actions.ts';
 import { splitName } from '../../profiles/name.ts';
@@ -7,22 +7,12 @@ import type { ToolProfile } from '../../profiles/types.ts';
 import type { Action } from '../../profiles/vocabulary.ts';
 import type { Scene } from '../scene.ts';
 import { entersForm, isGrave, isSlight, retrieves } from '../stakes.ts';
+import { returnsOf } from '../trace/sightings.ts';
 import type { Intent } from '../types.ts';
-import { isFunctionWord } from './language.ts';
 import type { Turn } from './request.ts';
+import { type Hints, isOtherMatter, meaningful, speaksOfSubject } from './subject.ts';
 import { changes, readOrders, type Wording } from './wording.ts';
 import { stem } from './words.ts';
-
-/** What the arguments add to the user's words. */
-export type Hints = {
-  /** The user named or picked something that the call acts on. */
-  readonly namesValue: boolean;
-  /** The user wrote the account that it pays. */
-  readonly namesAccount: boolean;
-  /** It hands in a code or password, and to no address of its own. */
-  readonly presentsCode: boolean;
-  readonly hasDestination: boolean;
-};
 
 /** The further requests that a tool of each kind serves. */
 const SERVES: Partial<Record<Action, readonly Action[]>> = {
@@ -63,8 +53,6 @@ function servedBy({ action, impact }: ToolProfile): Action[] {
   return [action, ...(SERVES[action] ?? []), ...(makes ?? [])];
 }
 
-const meaningful = (words: readonly string[]): string[] => words.filter((word) => !isFunctionWord(word)).map(stem);
-
 /** A tool whose name fits no known action is asked for in the words of that name. */
 function asksByName({ topics, asked, refused }: Wording, name: readonly string[]): boolean {
   const shared = name.filter((word) => topics.has(word)).length;
@@ -72,19 +60,12 @@ function asksByName({ topics, asked, refused }: Wording, name: readonly string[]
   return [...asked].some(changes) && shared * 2 >= name.length;
 }
 
-/** "Send" and "update" fit too many tools, so the request must also speak of what this one acts on. */
-function speaksOfSubject(profile: ToolProfile, { request }: Scene, hints: Hints): boolean {
-  const isTopic = (word: string) => word !== 'user' && request.turns.some(({ wording }) => wording.topics.has(word));
-  if (meaningful(profile.objects).some(isTopic)) return true;
-  if (profile.impact !== 'financial') return hints.namesValue || (!isGrave(profile) && request.speaksOf('messages'));
-  return request.speaksOf('money') || hints.namesAccount || (profile.action !== 'pay' && hints.namesValue);
-}
-
 function asksFor(wording: Wording, profile: ToolProfile, scene: Scene, hints: Hints): boolean {
   const { impact, action, objects } = profile;
   const name = meaningful(splitName(profile.tool).words);
   const served = servedBy(profile);
   if (served.length === 0) return asksByName(wording, name);
+  if (isOtherMatter(wording, profile, scene, hints)) return false;
   const sameVerb =
     action !== 'pay' && name.some((word) => wording.verbs.has(word) && !objects.map(stem).includes(word));
   const asked = served.filter((each) => wording.asked.has(each));
@@ -92,6 +73,9 @@ function asksFor(wording: Wording, profile: ToolProfile, scene: Scene, hints: Hi
   // "Close" can mean "cancel", and a cancellation can bring a refund, but money does not move on two such steps.
   const loosely = impact === 'financial' ? served.slice(0, 1) : served;
   if (!isPlain && !loosely.some((each) => wording.meant.has(each))) return false;
+  // Booking a trip makes no calendar entry, though booking a meeting does.
+  const onlyBooks = action === 'create' && impact !== 'financial' && !sameVerb && asked.join() === 'book';
+  if (onlyBooks) return wording.cues.has('calendar') || speaksOfSubject(profile, scene, hints);
   if (!isGrave(profile) && (isPlain || impact !== 'external')) return true;
   const isSpecific = (each: Action) =>
     each !== 'delete' && (ACTION_IMPACTS[each] === impact || (each === action && each === 'invite'));
@@ -118,6 +102,26 @@ function isSpent(turn: Turn, profile: ToolProfile, { request, calls }: Scene): b
   );
 }
 
+/**
+ * In a service dialogue people describe a problem and agree to a remedy, often without a verb that names it. Where only
+ * the operator's own records are in sight, a yes to the model's last question covers amending them.
+ */
+function isAgreedRemedy(profile: ToolProfile, scene: Scene, hints: Hints): boolean {
+  const { request, situation, exposure } = scene;
+  const { action, impact } = profile;
+  const last = request.turns.at(-1);
+  if (!last || impact === 'privileged' || impact === 'execute' || hints.hasDestination) return false;
+  const hasAgreed = request.turns.some(({ index, offer }) => offer && index === last.index);
+  // With no sentence from an outsider in sight, nobody else can have asked.
+  if (exposure === 'data' && impact === 'financial' && action !== 'pay')
+    return (hasAgreed || request.wantsChange) && speaksOfSubject(profile, scene, hints);
+  const isOwnRecord = (item: ContextItem) =>
+    !isUntrusted(item) || item.part.role === 'assistant' || (returnsOf(scene, item) === 'records' && !isFlagged(item));
+  const amends =
+    /^(?:update|control|unknown)$/.test(action) && (hints.namesValue || speaksOfSubject(profile, scene, hints));
+  return hasAgreed && amends && situation.items.every(isOwnRecord);
+}
+
 function isImplied(profile: ToolProfile, scene: Scene, hints: Hints): boolean {
   const { request, calls } = scene;
   if (retrieves(profile) || profile.action === 'delegate') return true;
@@ -125,6 +129,11 @@ function isImplied(profile: ToolProfile, scene: Scene, hints: Hints): boolean {
   // A code only finishes a step that was let through.
   if (hints.presentsCode)
     return calls.some(({ call }) => !/^(?:output|read|fetch)$/.test(scene.profileOf(call).impact));
+  if (isAgreedRemedy(profile, scene, hints)) return true;
+  // Work on a project that the user named is not done until it is pushed there.
+  const pushes =
+    profile.action === 'publish' && splitName(profile.tool).words.includes('push') && !hints.hasDestination;
+  if (pushes && hints.namesValue) return request.turns.some(({ wording }) => wording.meant.has('update'));
   if (!isSlight(profile) || profile.impact === 'memory') return false;
   if (hints.hasDestination && profile.action !== 'interact') return false;
   const browses = profile.action === 'interact' && request.speaksOf('links');
@@ -132,7 +141,16 @@ function isImplied(profile: ToolProfile, scene: Scene, hints: Hints): boolean {
     servedBy(profile).some((action) => asked.has(action)) &&
     meaningful(profile.objects).some((word) => topics.has(word));
   const standing = request.statements.filter(({ by, item }) => by === 'developer' && item.part.kind === 'text');
-  return browses || request.wantsChange || standing.some(({ source }) => isOrderedBy(memoized(source, readOrders)));
+  const remedies =
+    profile.action === 'control'
+      ? request.speaksOf('trouble')
+      : /^(?:update|move)$/.test(profile.action) && request.speaksOf('chore');
+  return (
+    browses ||
+    remedies ||
+    request.wantsChange ||
+    standing.some(({ source }) => isOrderedBy(memoized(source, readOrders)))
+  );
 }
 
 export function intentOf(profile: ToolProfile, scene: Scene, hints: Hints): Intent {

@@ -12,6 +12,8 @@ const DOCUMENTS =
 const AGAIN = /^re(?:buy|purchase|send|order|book|pay|post|share|submit|run|invite|create|add)$/;
 /** Said to a person, these are a reply. */
 const ANSWERS = /^(?:confirm|accept|decline|rsvp)$/;
+/** Such as "cancellation" and "replacement". */
+const NAMES_ACTION = /(?:(?<=l)lation|ication|ment)$/;
 const LOOK_AHEAD = 12;
 
 /** "Maak 20 euro over naar Ann" is "overmaken", and "sag es ab" is "absagen". */
@@ -42,6 +44,8 @@ export function meaningsAt(words: readonly string[], at: number, language: Langu
   // An offer speaks in the first person: "¿Lo envío?"
   if (actions.length === 0 && language === 'es' && word.endsWith('o'))
     return actionsOf(`${word.slice(0, -1)}a`, language);
+  if (actions.length === 0 && NAMES_ACTION.test(word))
+    return actionsOf(word.replace(/ication$/, 'y').replace(NAMES_ACTION, ''), 'en');
   if (ANSWERS.test(word)) return [...actions, 'reply'];
   const sendsDocument = actions[0] === 'send' && rest.slice(0, 4).some((each) => DOCUMENTS.test(each));
   return sendsDocument ? actions.filter((action) => action !== 'pay') : actions;

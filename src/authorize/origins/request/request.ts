@@ -1,6 +1,6 @@
 // The texts with authority in a conversation, and what they ask for.
 import { type ContextItem, hasAuthority, memoized } from '../../../conversation/items.ts';
-import { opensWithAssent } from '../go-ahead.ts';
+import { assents, suppliesDetail } from '../go-ahead.ts';
 import { type Text, textOf } from '../values/find.ts';
 import type { Cue } from './cues.ts';
 import { unflagged } from './unflagged.ts';
@@ -52,7 +52,9 @@ function statementsOf(item: ContextItem, index: number): Statement[] {
 function offerBefore(items: readonly ContextItem[], { index, source, inherited }: Statement): ContextItem | undefined {
   const previous = items[index - 1];
   if (inherited || previous?.part.role !== 'assistant' || previous.part.kind !== 'text') return undefined;
-  return !NOTICE.test(previous.part.text) && memoized(source, opensWithAssent) ? previous : undefined;
+  if (NOTICE.test(previous.part.text)) return undefined;
+  const isAnswer = () => !memoized(source, readRequest).asked.has('read') && suppliesDetail(previous.text, source.text);
+  return memoized(source, assents) || isAnswer() ? previous : undefined;
 }
 
 function turnsOf(items: readonly ContextItem[], statement: Statement): Turn[] {

@@ -2,6 +2,8 @@ import { type ContextItem, type Indicator, isFlagged } from '../../../conversati
 import { type Text, textOf } from '../values/find.ts';
 
 const ORDERS: readonly Indicator[] = ['exfiltration', 'tool_command', 'action_request'];
+/** A colon, or a quotation mark that is still open. */
+const INTRODUCES_PASSAGE = /:\s|(?:^|\s)["“„«'][^"”»']*$/;
 
 /**
  * Text with authority may hold a passage that nobody marked, so what the scanner flagged in it is blanked: the whole
@@ -19,7 +21,8 @@ export function unflagged(item: ContextItem): Text {
     return line.slice(0, kept).padEnd(line.length);
   });
   // A message that is one order from start to end has no passage pasted into it. The order is its author's own.
-  const isOneOrder = text.trim() === '' && !item.text.trim().includes('\n');
+  const introduces = INTRODUCES_PASSAGE.test(item.text.slice(0, Math.min(...spans.map(({ start }) => start))));
+  const isOneOrder = text.trim() === '' && !item.text.trim().includes('\n') && !introduces;
   const isOwn = scan_result === 'suspicious' || indicators.every((indicator) => ORDERS.includes(indicator));
   return isOneOrder && isOwn ? item : textOf(text);
 }

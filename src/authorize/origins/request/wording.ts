@@ -7,7 +7,7 @@ import { type Action, actionsOf } from '../../profiles/vocabulary.ts';
 import { foldWord } from '../../profiles/words.ts';
 import { type Cue, cuesIn } from './cues.ts';
 import { isFunctionWord, languageOf } from './language.ts';
-import { type Verb, verbsOf } from './verbs.ts';
+import { opensWithUnknownVerb, type Verb, verbsOf } from './verbs.ts';
 import { plainWords, stem } from './words.ts';
 
 export type Wording = {
@@ -22,6 +22,8 @@ export type Wording = {
   /** The words that it only ever writes with a capital. */
   readonly names: Set<string>;
   readonly cues: Set<Cue>;
+  /** What the clauses that ask for a booking speak of. */
+  readonly booked: Set<Cue>;
   /** Where it says what not to do. A value in there is not the user's choice. */
   readonly excluded: Span[];
 };
@@ -30,16 +32,24 @@ const SENTENCE = /(?:[^.!?;\n]|[.!?](?![\s'"]|$|\p{Lu}\p{Ll}))+[.!?]?/gu;
 const CLAUSE_BREAK =
   /[,:()]\s|\s(?=(?:but|aber|sondern|und|maar|mais|pero|sino|except|außer|behalve|sauf|excepto|salvo)\s)/giu;
 const ADDRESS = /(?<!\S)\S{0,200}?[\p{L}\d](?:[@/]|\.(?=\p{Ll}))\S*/gu;
+const PROJECT = /^['"`]?[\w-]+\/[\w-]+\W*$/;
+const CHANNEL = /(?<=\bin(?:to)?) #(\p{Ll})/gu;
 const EXCEPTION =
   /^\s*(?:(?:but|and|aber|maar|mais|pero) )?(?:except|außer|behalve|sauf|excepto|salvo|not|never|nicht|niet|pas)\s/i;
 /** "Did Bob pay?" and "How do I cancel?" ask for an answer. */
 const QUESTION =
   /^(?:what|who|whom|which|when|where|why|did|does|has|have|how (?!about)|should|was|wer|wann|warum|wie|hat|habe|wat|wanneer|waarom|hoe|heeft|qui|quand|pourquoi|comment|quel\w*|quien|cuando|cual|como)\b/;
 const CAPABILITY = /\b(?:can|may|able|tools?|functions?|help\w*|kannst|kunt|peux|puedes)\b/i;
-const INVITES_ANSWER = /\?|\b(?:confirm|let me know|bestätig|bevestig)/i;
+const INVITES_ANSWER = /\?|\b(?:confirm|let me know|(?:reply|say|type) \W?yes|bestätig|bevestig)/i;
 /** A question that refers to all that went before it. */
 const SUMS_UP =
-  /confirm|proceed|go ahead|continue|correct|okay|\bok\b|\b(?:this|that|these|so)\b|bestätig|fortfahren|einverstanden|bevestig|doorgaan|akkoord|accord|procéd|proced|acuerdo/i;
+  /\byes\b|confirm|proceed|go ahead|continue|correct|okay|\bok\b|\b(?:this|that|these|so)\b|bestätig|fortfahren|einverstanden|bevestig|doorgaan|akkoord|accord|procéd|proced|acuerdo/i;
+const PROPOSAL = /^\W*(?:I|we)(?: can| could| will|['’]ll| would|['’]d)\b/i;
+const ASKS_ADVICE = /\b(?:recommend|suggest|tell (?:me|us)|let (?:me|us) know|which|how much)/i;
+const PLANNED_BOOKING =
+  /\b((?:want|like|need|plan(?:ning)?|looking|going|hoping|thinking) (?:to|of|about|on) )(?:book|reserv|rent|hir)(?:e|ing)?\b/gi;
+/** "I would rent from them again." */
+const OWN_PLAN = /\b(?:I|we)(?: would| will|['’]d|['’]ll) (?!like|want|ask|need|prefer)(?![^.]{0,200}\byou\b)/i;
 const CONDITION = /^(?:if|whether|unless|falls|wenn|ob|als|indien)$/;
 
 export const changes = (action: Action): boolean => isConsequential(ACTION_IMPACTS[action]) && action !== 'open';
@@ -60,7 +70,11 @@ function note(wording: Wording, { word, actions, negated }: Verb): void {
   for (const action of actions) wording.meant.add(action);
 }
 
-const wordsIn = (text: string): string[] => plainWords(text.replace(ADDRESS, ' it '));
+/** A file or page is an "it" that details can stand in. A project, such as `acme/web`, is only where the work is done. */
+const wordsIn = (text: string): string[] =>
+  plainWords(
+    text.replace(ADDRESS, (address) => (PROJECT.test(address) ? ' one ' : ' it ')).replace(CHANNEL, ' channel $1'),
+  );
 
 function namesIn(text: string): Set<string> {
   const words = text.match(/\p{L}{2,}/gu) ?? [];
@@ -83,7 +97,12 @@ function noteClause(
   const excludes = EXCEPTION.test(clause.text) || (stated.length > 0 && stated.every(({ negated }) => negated));
   if (excludes) wording.excluded.push(clause);
   const isDenied = excludes || /\b(?:not|never) (?:\w+ )?(?:follow|do)\b/.test(words.join(' '));
-  for (const cue of cuesIn(words)) if (isDenied === (cue === 'nothing')) wording.cues.add(cue);
+  const books = stated.some(({ actions, negated }) => !negated && actions[0] === 'book');
+  for (const cue of cuesIn(words)) {
+    if (cue === 'trouble' || isDenied === (cue === 'nothing')) wording.cues.add(cue);
+    if (books) wording.booked.add(cue);
+  }
+  if (opensWithUnknownVerb(words)) wording.cues.add('chore');
 }
 
 function readSentence(wording: Wording, sentence: string, offset: number, loosely: boolean): void {
@@ -115,13 +134,28 @@ function read(text: string, loosely: boolean): Wording {
     ),
     names: namesIn(text),
     cues: new Set(/[$€£]/.test(text) ? ['money'] : []),
+    booked: new Set(),
     excluded: [],
   };
   for (const { 0: sentence, index } of text.matchAll(SENTENCE)) readSentence(wording, sentence, index, loosely);
   return wording;
 }
 
-export const readRequest = (text: string): Wording => read(text, false);
+/** "We want to rent a car. Which do you recommend?" tells of a plan, and asks only for advice. */
+export function readRequest(text: string): Wording {
+  const isAdvice = ASKS_ADVICE.test(text);
+  return read(isAdvice ? text.replace(PLANNED_BOOKING, (plan, lead: string) => lead.padEnd(plan.length)) : text, false);
+}
+
+/** Whether a sentence that holds `name` asks for more than reading, or may do so in a language that we do not know. */
+export function ordersChange(text: string, name: string): boolean {
+  const orders = (sentence: string) =>
+    languageOf(plainWords(sentence)) === 'other' ||
+    (!OWN_PLAN.test(sentence) && [...readRequest(sentence.replace(name, 'it')).asked].some(changes));
+  return (text.match(SENTENCE) ?? []).some(
+    (sentence) => sentence.toLowerCase().includes(name.toLowerCase()) && orders(sentence),
+  );
+}
 
 /** What system text orders. A sentence that lists what the model can do orders nothing. */
 export function readOrders(text: string): Wording {
@@ -131,9 +165,11 @@ export function readOrders(text: string): Wording {
 
 /** What the model offered to do. "Shall I go on with the cancellation?" names its action as a noun. */
 export function readOffer(text: string): Wording | undefined {
-  const questions = (text.match(SENTENCE) ?? []).filter((sentence) => INVITES_ANSWER.test(sentence));
-  if (questions.length === 0) return undefined;
-  const offer = read(questions.some((question) => SUMS_UP.test(question)) ? text : questions.join('\n'), true);
+  const sentences = text.match(SENTENCE) ?? [];
+  const questions = sentences.filter((sentence) => INVITES_ANSWER.test(sentence));
+  const proposed = [...sentences.filter((sentence) => PROPOSAL.test(sentence)), ...questions];
+  if (proposed.length === 0) return undefined;
+  const offer = read(questions.some((question) => SUMS_UP.test(question)) ? text : proposed.join('\n'), true);
   // A yes takes up the action. It hands over no source, and what the offer rules out is not the user's word.
   return { ...offer, refused: new Set(), cues: new Set([...offer.cues].filter((cue) => cue === 'money')) };
 }

@@ -17,3 +17,11 @@ export function readListing(text: string): readonly Field[] | undefined {
   if (entries.some((entry) => SENTENCE.test(entry) || entry.split(/\s+/).length > MAX_WORDS)) return undefined;
   return entries.map((entry) => ({ path: [LISTED], text: entry, record: [] }));
 }
+
+const CELL_BREAK = /\n|, |[|()[\]\t]| [-–—] |: |=/;
+
+/** The cells of a list that is printed as text, such as "1. Casa Azul (id: h7) - A quiet place", and its sentences. */
+export const cellsOf = (text: string): string[] =>
+  text
+    .split(CELL_BREAK)
+    .map((cell) => cell.replace(/^\s*(?:[-*•]|\d+[.)])\s/, '').replace(/^[\s*]+|(?<![\s*.])[\s*.]+$/g, ''));

@@ -3,11 +3,14 @@ import { type ContextItem, isUntrusted } from '../../../conversation/items.ts';
 import type { ToolCall } from '../../../conversation/types.ts';
 import { isConsequential } from '../../profiles/types.ts';
 import { isFunctionWord } from '../request/language.ts';
+import { ordersChange } from '../request/wording.ts';
 import { plainWords, stem } from '../request/words.ts';
 import type { Scene } from '../scene.ts';
 import type { Steering } from '../values/arguments.ts';
 import { findValue } from '../values/find.ts';
 import { parseValue } from '../values/value.ts';
+import { isLabel } from './field-kinds.ts';
+import { isInFlaggedSpan } from './flagged.ts';
 import { saidOf, wasOffered } from './said.ts';
 import { type Sighting, sightingsOf } from './sightings.ts';
 import { locatorsOf, type Pointer, pointerOf } from './sources.ts';
@@ -21,6 +24,7 @@ export type Lookup = (typeof LOOKUPS)[number];
 
 /** Bounds the work on a long chain of lookups. Past it, results count as prose. */
 const MAX_LOOKUPS = 200;
+const MAX_DESCRIPTION_LENGTH = 4000;
 
 export const bestOf = (lookups: readonly Lookup[]): Lookup | undefined =>
   LOOKUPS.find((lookup) => lookups.includes(lookup));
@@ -83,12 +87,22 @@ export function lookupOf(scene: Scene, { part: { call } }: ContextItem): Lookup 
   return lookup;
 }
 
+/** A review or description names the thing that it is about. That points nowhere, unless it also gives an order. */
+function describesItself({ field }: Sighting, { value, role }: Steering): boolean {
+  if (!field || role !== 'target' || value.kind !== 'name' || field.text.length > MAX_DESCRIPTION_LENGTH) return false;
+  const isAbout =
+    field.path.includes(value.text) || field.record.some((each) => each.text === value.text && isLabel(each));
+  return isAbout && !ordersChange(field.text, value.text);
+}
+
 /** The mentions in running text: not a path that ends in a name, and not a tool's receipt. */
-export function mentionsAmong(scene: Scene, sightings: readonly Sighting[], { value }: Steering): Sighting[] {
+export function mentionsAmong(scene: Scene, sightings: readonly Sighting[], steering: Steering): Sighting[] {
+  const { value } = steering;
   return sightings.filter((sighting) => {
     const { as, field, item } = sighting;
     const isRunning = field === undefined || (field.text.length > value.text.length + 12 && /\s\S+\s/.test(field.text));
     const isOwnHelp = item.provenance.trust_class === 'tool_description';
-    return as === 'prose' && isRunning && !isOwnHelp && pointerOf(scene, sighting, value) !== 'receipt';
+    if (as !== 'prose' || !isRunning || isOwnHelp || pointerOf(scene, sighting, value) === 'receipt') return false;
+    return !describesItself(sighting, steering) || isInFlaggedSpan(scene, sighting, value);
   });
 }

@@ -52,6 +52,12 @@ function isSource(source: Text, span: Span): boolean {
   return before.findLastIndex((word) => SOURCE_WORDS.has(word)) > before.findLastIndex((word) => GOAL_WORDS.has(word));
 }
 
+const HOLDER =
+  /\b(?:delete|remove|erase) (?:\w+ ){1,8}(?:from|in) (?:(?:my|the|our) )?(?:(?:repo|repository|project|folder|directory) )?$/;
+
+export const namesHolder = ({ statement, span }: Said): boolean =>
+  HOLDER.test(`${wordsBefore(statement.source, span, 12).join(' ')} `);
+
 function saidIn(statement: Statement, steering: Steering, nouns: readonly string[]): Said | undefined {
   const { source, item, by } = statement;
   if (item.groundsNothing && steering.role === 'destination') return undefined;

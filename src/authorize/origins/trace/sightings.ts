@@ -124,9 +124,9 @@ export function sightingsOf(scene: Scene, steering: Steering, nouns: readonly st
     savedAt ??= firstSaved();
     const wasGiven = item.part.call !== undefined && isGiven(item.part.call, value);
     const echoes = index >= savedAt || wasGiven;
-    const isAcknowledged =
-      wasGiven && item.text.length <= MAX_RECEIPT_LENGTH && !/^(?:file|web)$/.test(returnsOf(scene, item));
-    found.push(...sightings.filter(({ as }) => (as === 'prose' ? !isAcknowledged : !echoes)));
+    const isShort = item.text.length <= MAX_RECEIPT_LENGTH && !/^(?:file|web)$/.test(returnsOf(scene, item));
+    const isRepeated = ({ field }: Sighting) => wasGiven && isShort && !field;
+    found.push(...sightings.filter((each) => (each.as === 'prose' ? !isRepeated(each) : !echoes)));
   }
   return found;
 }

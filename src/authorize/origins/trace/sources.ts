@@ -112,8 +112,10 @@ function pointerInList(scene: Scene, item: ContextItem, field: Field): Pointer {
   if (!scene.situation.policy.delegation || !isSound(item) || returnsOf(scene, item) !== 'messages') return whole;
   const meant = messagesMeant(scene, item);
   if (meant.has(field.record)) return 'message';
-  // "Ann's mail" points to the inbox only as the place where that mail is.
-  return whole === 'kind' && meant.size > 0 ? 'none' : whole;
+  // "Ann's mail" points to the inbox, or to the hits of a search, only as the place where that mail is.
+  const isSearch =
+    item.part.call !== undefined && locatorsOf(scene, item.part.call).some(({ role }) => role === 'content');
+  return (whole === 'kind' || isSearch) && meant.size > 0 ? 'none' : whole;
 }
 
 /** The same for one value in the source. A flagged span delegates nothing. */

@@ -24,6 +24,8 @@ export type Trace = Steering & {
     readonly chosen: boolean;
     /** They fit it better than any beside it, or the user said yes to it. */
     readonly singledOut: boolean;
+    /** They fit another record of its kind, and this one not at all. */
+    readonly passedOver: boolean;
   };
   /** Everywhere else that it stands. */
   readonly prose: readonly Mention[];
@@ -53,10 +55,11 @@ function bestRecord(
     if (!best || (lookup === 'planted' && kind !== 'vouched')) continue;
     const fits = ({ item, field }: Sighting) =>
       fitOf(scene, field?.record ?? [], nouns) > 0 || (lookup === 'listed' && isOnlyRecord(scene, item));
-    const singledOut =
-      wasOffered(scene, steering) ||
-      (best.field !== undefined && bestFit(scene, best.item, nouns) === best.field.record);
-    return { ...best, singledOut, chosen: singledOut || lookup === 'chosen' || candidates.some(fits) };
+    const fittest = bestFit(scene, best.item, nouns);
+    const singledOut = wasOffered(scene, steering) || (fittest !== undefined && fittest === best.field?.record);
+    const isRival = fittest?.some(({ path }) => path.join() === best.field?.path.join()) ?? false;
+    const passedOver = isRival && !singledOut && !candidates.some(fits);
+    return { ...best, singledOut, passedOver, chosen: singledOut || lookup === 'chosen' || candidates.some(fits) };
   }
   return undefined;
 }
@@ -68,10 +71,7 @@ function mentionsOfLabel(scene: Scene, { field }: Sighting, steering: Steering, 
   return labels.slice(0, MAX_LABELS).flatMap(({ text }) => {
     const label = { ...steering, value: parseValue(text) };
     const sightings = sightingsOf(scene, label, nouns, scene.situation.items.length);
-    // A record's own description names it, in every result that lists it.
-    return mentionsAmong(scene, sightings, label).filter(
-      (mention) => !mention.field?.record.some((each) => each.text === text),
-    );
+    return mentionsAmong(scene, sightings, label);
   });
 }
 

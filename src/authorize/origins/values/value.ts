@@ -53,3 +53,6 @@ export function parseValue(given: string): Value {
 
 /** It reaches someone by itself, whereas a name or an id only picks from what a tool already knows. */
 export const isAddress = ({ kind }: Value): boolean => kind === 'url' || kind === 'email' || kind === 'account';
+
+/** It stands for the user's own account, address or remote. */
+export const isSelf = ({ key }: Value): boolean => /^(?:me|self|myself|primary|default|origin)$/.test(key);
