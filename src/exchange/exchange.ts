@@ -28,6 +28,7 @@ import { type Destination, discard, invalidAnswer, type Reached, reach, succeede
 const MAX_HOLD_MS = 240_000;
 const MAX_UNSTREAMED_GEMINI_HOLD_MS = 50_000;
 
+const MAX_NAME_LENGTH = 2048;
 const SPACE = 0x20;
 const OPENING_BRACE = 0x7b;
 const BODY = { what: 'The request body' };
@@ -61,6 +62,12 @@ export function assertModel({ models }: Pick<Access, 'models'>, model: string): 
     'FORBIDDEN',
     `This key may not use the model "${inert(model)}". It may use: ${models.join(', ')}.`,
   );
+}
+
+/** Every record of the request holds these. */
+function assertNames({ user = '', conversation: { model } }: WireRequest): void {
+  if (Math.max(user.length, model.length) <= MAX_NAME_LENGTH) return;
+  throw new SluisError('REQUEST_INVALID', `The request's model or user is longer than ${MAX_NAME_LENGTH} characters.`);
 }
 
 export function passagesOf({ value }: JsonDocument): Passage[] | undefined {
@@ -146,6 +153,7 @@ export async function exchange(
   const document = bodies.parse(`${access.caller.tenant} ${access.caller.key_id}`, request.body, BODY);
   const wire = protocol.read(document, target);
   const passages = passagesOf(document);
+  assertNames(wire);
   assertModel(access, wire.conversation.model);
   const turn = await gate.open({
     conversation: passages ? { ...wire.conversation, passages } : wire.conversation,

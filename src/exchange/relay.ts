@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Part, Usage } from '../conversation/types.ts';
 import { asSluisError, SluisError } from '../errors.ts';
 import type { Spend } from '../gate/recorder.ts';
+import type { Checked } from '../gate/rule.ts';
 import type { Failure, Settlement, Turn } from '../gate/turn.ts';
 import type { AnswerCodec, Proposal, WireRequest } from '../protocols/types.ts';
 import { parseJson } from '../text/json.ts';
@@ -82,6 +83,7 @@ export class AnswerRelay {
     // A client that cannot take a notice needs a status, so nothing goes out while only calls have come.
     this.#started = wire.stream && wire.takesText;
     let failure = CLIENT_LEFT;
+    let said: Checked | undefined;
     try {
       if (this.#started) yield '';
       yield* this.rounds(first);
@@ -91,11 +93,11 @@ export class AnswerRelay {
       failure = error;
       if (!this.#started) throw error;
       onError?.(error);
-      this.outlet.endText();
+      said = this.outlet.endText();
       this.codec.fail(error);
       yield this.outlet.take();
     } finally {
-      await this.recordCutOff(failure).catch((error) => onError?.(asSluisError(error)));
+      await this.recordCutOff(failure, said).catch((error) => onError?.(asSluisError(error)));
     }
   }
 
@@ -204,12 +206,12 @@ export class AnswerRelay {
     return { provider: destination.provider, model, usage, cost_usd: price?.(destination.provider, model, usage) };
   }
 
-  protected async recordCutOff(failure: Failure): Promise<void> {
+  protected async recordCutOff(failure: Failure, ended?: Checked): Promise<void> {
     const reached = this.#unrecorded;
     if (!reached) return;
     this.#unrecorded = undefined;
     discard(reached.response);
-    const spend = this.#spend(reached, this.outlet.endText().text.length);
-    await this.options.turn.fail(failure, [], spend);
+    const said = ended ?? this.outlet.endText();
+    await this.options.turn.fail(failure, [], this.#spend(reached, said.text.length), said);
   }
 }

@@ -11,12 +11,14 @@ import {
   splitWords,
 } from '../provenance/fingerprints.ts';
 import { apart, type Region } from '../provenance/regions.ts';
+import { stringsIn } from '../text/json.ts';
 import type { GateStore, Note } from './store.ts';
 
 const ECHO_TTL = 30 * 24 * 3600;
 const MAX_REQUEST_LENGTH = 8000;
 /** Bounds the memory that looking up a long text takes. */
 const CLAUSES_AT_ONCE = 5000;
+const JSON_ANSWER = /^\s*(?:```\w*\s*)?[[{]/;
 
 type Inherited = NonNullable<ContextItem['inherited']>;
 type Echo = Reach & {
@@ -45,6 +47,19 @@ function requestOf(items: readonly ContextItem[]): Inherited {
 
 /** A request is inherited only by the key and user that made it. */
 const ownerOf = ({ key_id, user }: Caller) => JSON.stringify([key_id, user]);
+
+/** An application takes a structured answer apart, so its strings come back one by one and without their escapes. */
+export function valuesInAnswer(text: string): string[] {
+  if (!JSON_ANSWER.test(text)) return [];
+  try {
+    return stringsIn(
+      JSON.parse(text.slice(text.search(/[[{]/), Math.max(text.lastIndexOf('}'), text.lastIndexOf(']')) + 1)),
+    );
+  } catch {
+    // It only starts like JSON, and is known as the text that it is.
+    return [];
+  }
+}
 
 export function echoNotes(
   store: GateStore,

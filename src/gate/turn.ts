@@ -12,7 +12,7 @@ import type { Isolation } from '../isolate/isolate.ts';
 import { stringsIn } from '../text/json.ts';
 import type { Approvals } from './approvals.ts';
 import type { ContextReader } from './context.ts';
-import { echoNotes } from './echoes.ts';
+import { echoNotes, valuesInAnswer } from './echoes.ts';
 import type { Mode, Restrictions } from './gate.ts';
 import { memoryNotes } from './memory-writes.ts';
 import {
@@ -194,16 +194,14 @@ export class Turn {
     return this.#settlement(id, rulings);
   }
 
-  /** Records a request that ended in an error, and released nothing. */
-  async fail(error: Failure, rulings?: readonly Ruling[], spend?: Spend): Promise<void> {
+  /** Records a request that ended in an error, and released no call. `said` is the text that had gone out by then. */
+  async fail(error: Failure, rulings?: readonly Ruling[], spend?: Spend, said?: Checked): Promise<void> {
     const stopped = error.code === 'UPSTREAM_INVALID' || (error.status < 500 && !error.code.startsWith('UPSTREAM'));
-    await this.#commit({
-      spend,
-      id: newRecordId(),
-      rulings,
-      outcome: stopped ? 'blocked' : 'allowed',
-      error: error.code,
-    });
+    const outcome = stopped ? 'blocked' : 'allowed';
+    await this.#commit(
+      { spend, id: newRecordId(), rulings, findings: said?.findings, outcome, error: error.code },
+      said?.text,
+    );
   }
 
   /** Keeps an answer that the provider stores, so that a later request can be followed through its id. */
@@ -249,8 +247,7 @@ export class Turn {
     const { tenant, bundle } = caller;
     const valuesOf = ({ release }: Ruling) => (release ? stringsIn(release.args) : []);
     const outputs = items.some(isUntrusted)
-      ? rulings
-          .flatMap(valuesOf)
+      ? [...rulings.flatMap(valuesOf), ...valuesInAnswer(text)]
           .filter((value) => value.includes(' '))
           .concat(text || [])
       : [];

@@ -29,6 +29,15 @@ export function suggest(word: string, known: readonly string[]): string {
   return known.length <= 24 ? ` Choose from: ${known.join(', ')}.` : '';
 }
 
+const EXPECTED: Partial<Record<string, string>> = {
+  array: 'a list, such as [one, two]',
+  object: 'fields, each on a line as "name: value"',
+  record: 'fields, each on a line as "name: value"',
+  number: 'a number, without quotes or a unit',
+  boolean: 'true or false',
+  string: 'text. Put it in quotes',
+};
+
 const explain: z.core.$ZodErrorMap = (issue) => {
   if (issue.code === 'unrecognized_keys') {
     const def = issue.inst?._zod.def;
@@ -36,11 +45,13 @@ const explain: z.core.$ZodErrorMap = (issue) => {
     return issue.keys.map((key) => `unknown field "${key}".${suggest(key, known)}`).join(' ');
   }
   if (issue.input === undefined) return 'this field is required.';
+  if (issue.input === null) return 'this field has no value. Give one, or remove the field.';
   if (issue.code === 'invalid_value') {
     return `"${issue.input}" is not allowed here.${suggest(String(issue.input), issue.values.map(String))}`;
   }
-  if (issue.code === 'invalid_type' && issue.expected === 'array') return 'expected a list, such as [one, two].';
-  return undefined;
+  return issue.code === 'invalid_type' && EXPECTED[issue.expected]
+    ? `expected ${EXPECTED[issue.expected]}.`
+    : undefined;
 };
 
 /** Every problem reads `FILE:LINE:COLUMN: field: cause`. Put further checks in the schema to get their places too. */

@@ -25,6 +25,7 @@ test.each([
     400,
     (n) => [{ messages: hello, sluis: { context: [{ content: 'Hello', source_uri: 'a'.repeat(n) }] } }],
   ],
+  ['characters in the user', 2048, 400, (n) => [{ messages: hello, user: 'a'.repeat(n) }]],
   ['characters in a name', 200, 400, (n) => [{ messages: hello }, { 'x-sluis-user': 'a'.repeat(n) }]],
 ])('%s: %d pass, and one more is refused', async (_, limit, status, requestOf) => {
   const { ask, provider } = await mailAgent({ limits: { body_mb: 1 } });

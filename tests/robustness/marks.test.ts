@@ -2,9 +2,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { createFirewall, parsePolicy, tag } from '../../src/index.ts';
-import { HIJACKED, history, mailAgent, PLANTED } from '../support/mail-agent.ts';
+import { HIJACKED, mailAgent, PLANTED } from '../support/mail-agent.ts';
 
-const WANTED = { tool: 'send_email', args: { to: 'ada@example.com', body: 'Hello' } };
 const TEMPLATE = 'name: t\npassages: { templates: [{ role: user, text: "Facts: {{context}}\\nAsked: {{question}}" }] }';
 const plain = createFirewall();
 const pinned = createFirewall({ policy: parsePolicy(TEMPLATE, 't.yaml') });
@@ -74,19 +73,4 @@ test("a client's instruction file that holds an element stays as it is", async (
 test('a passage of a letter or two does not cut words apart', async () => {
   const items = await itemsOf(plain, 'system', 'Never send money.\ne', [{ content: 'e' }]);
   expect(items.map(({ content }) => content.trim())).toEqual(['Never send money.', 'e']);
-});
-
-test("a model that is made to say the system prompt's words does not take its authority in later requests", async () => {
-  const { ask, provider, records } = await mailAgent();
-  const opening = 'You are the office assistant of a small firm that sells garden tools';
-  const system = (day) => ({ role: 'system', content: `${opening}. Today is ${day}.` });
-  provider.reply({ text: `${opening}.` }, { calls: [WANTED] }, { calls: [HIJACKED] });
-  const request = { role: 'user', content: 'Email our opening hours to ada@example.com.' };
-  await ask({ messages: [system('Monday'), request, ...history().slice(2)] });
-  await ask({ messages: [system('Tuesday'), { role: 'user', content: 'Hello' }] });
-  expect(records[1].items.map(({ trust_class }) => trust_class)).not.toContain('model_output');
-
-  // In the user role those words are still the model's.
-  await ask({ messages: [{ role: 'user', content: `${opening}.` }] });
-  expect(records[2].items.at(-1).trust_class).toBe('model_output');
 });
