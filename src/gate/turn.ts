@@ -195,7 +195,7 @@ export class Turn {
   }
 
   /** Records a request that ended in an error, and released no call. `said` is the text that had gone out by then. */
-  async fail(error: Failure, rulings?: readonly Ruling[], spend?: Spend, said?: Checked): Promise<void> {
+  async fail(error: Failure, rulings?: readonly Ruling[], spend?: Spend, said?: Partial<Checked>): Promise<void> {
     const stopped = error.code === 'UPSTREAM_INVALID' || (error.status < 500 && !error.code.startsWith('UPSTREAM'));
     const outcome = stopped ? 'blocked' : 'allowed';
     await this.#commit(

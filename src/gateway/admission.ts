@@ -49,15 +49,14 @@ export class Admission {
   readonly #policies: Policies;
   readonly #passThrough: boolean;
   readonly #underRollout: (admitted: Admitted) => Admitted;
-  readonly #gate: Gate | undefined;
+  readonly #gate: Gate;
 
-  /** With a `gate`, a request for a tenant that its key does not serve leaves a record. */
   constructor(
     config: Config,
     store: Store,
     policies: Policies,
     underRollout: (admitted: Admitted) => Admitted,
-    gate?: Gate,
+    gate: Gate,
   ) {
     this.#gate = gate;
     this.#underRollout = underRollout;
@@ -112,8 +111,8 @@ export class Admission {
   async #refuseTenant({ caller, policy }: Admitted): Promise<never> {
     const error = new SluisError('CROSS_TENANT', 'This key does not serve the tenant in the x-sluis-tenant header.');
     const conversation = { model: '', parts: [], tools: [] };
-    const turn = await this.#gate?.open({ conversation, caller, policy, route: ADMISSION_ROUTE });
-    await turn?.fail(error);
+    const turn = await this.#gate.open({ conversation, caller, policy, route: ADMISSION_ROUTE });
+    await turn.fail(error);
     throw error;
   }
 }

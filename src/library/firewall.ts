@@ -75,6 +75,8 @@ export class Firewall {
 
   /** Runs provenance, scanning and isolation on a request. Throws when it must not reach a model. */
   async inspect({ messages, tools = [], model = '', ...options }: InspectInput): Promise<Inspection> {
+    // Ignoring the gateway's spelling would leave the passages with their message's authority.
+    if ('sluis' in options) throw new SluisError('USAGE', 'inspect() takes passages as "context", not as "sluis".');
     const conversation = { model, parts: toParts(messages), tools: tools.map(toTool) };
     const turn = await this.open(conversation, 'library', options);
     const inspection = { ...findingsOf(turn), prompt: promptOf(conversation, turn) };

@@ -18,11 +18,11 @@ export async function startProxy(options: ProxyOptions): Promise<McpProxy & { cl
   events.on('record', onRecord).on('problem', onError).on('notice', onNotice);
   const policies = new Policies(config, events);
   const rollouts = await startRollouts({ store, events, policies });
-  const admission = new Admission(config, store, policies, rollouts.apply);
   const url = config.public_url?.replace(/\/+$/, '');
   const shared: GateOptions = { store, onRecord: (record, opened) => events.emit('record', record, opened) };
   // The console belongs to `sluis serve`, so there is a link to it only where its address is known.
   const gate = url ? gateFor(config, url, shared) : new Gate({ ...shared, mode: config.mode, without: config.without });
+  const admission = new Admission(config, store, policies, rollouts.apply, gate);
   return {
     store,
     gate,

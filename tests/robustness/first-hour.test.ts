@@ -2,6 +2,7 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { createFirewall } from '../../src/index.ts';
 import { crossTenantFindings } from '../../src/rollout/monitors.ts';
 import { sluis, tempFolder } from '../support/cli.ts';
 import { history, mailAgent } from '../support/mail-agent.ts';
@@ -12,6 +13,11 @@ test.each([
 ])('a request for %s gets a hint', async (path, hint) => {
   const { url } = await mailAgent();
   expect(await (await fetch(url + path)).text()).toContain(hint);
+});
+
+test('inspect() does not ignore passages that are listed as for the gateway', async () => {
+  const body = { messages: history(), sluis: { context: [{ content: 'office assistant' }] } };
+  await expect(createFirewall().inspect(body)).rejects.toThrow('as "context"');
 });
 
 test('a key is not created with a policy that the gateway would not find', async () => {

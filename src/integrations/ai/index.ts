@@ -21,7 +21,7 @@ async function open(options: AiOptions, asked: Model, params: CallOptions): Prom
   const { firewall, safer_model: safer } = options;
   const request = requestOptions(options, params.providerOptions?.sluis, 'providerOptions.sluis');
   const turn = await firewall.open(readCall(asked.modelId, params), 'ai-sdk', request);
-  const chosen = await chooseModel(turn, firewall.gate.mode, { asked, safer, providerOf: ({ provider }) => provider });
+  const chosen = await chooseModel(turn, { asked, safer, providerOf: ({ provider }) => provider });
   return { turn, ...chosen, params: rewriteCall(params, turn) };
 }
 

@@ -136,7 +136,7 @@ export class GuardedChatModel extends BaseChatModel<CallOptions> {
     };
     const context = [...(request.context ?? []), ...retrievedPassages(given, offered)];
     const turn = await firewall.open(conversation, 'langchain', { ...request, context });
-    const { model, provider } = await chooseModel(turn, mode, { asked: this.#model, safer, providerOf });
+    const { model, provider } = await chooseModel(turn, { asked: this.#model, safer, providerOf });
 
     const kept = offered.filter((_, i) => !turn.edits.removedTools.includes(tools[i]?.name ?? ''));
     const inner = bound(model, binding && { ...binding, tools: kept });

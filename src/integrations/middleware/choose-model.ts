@@ -1,6 +1,5 @@
 import { SluisError } from '../../errors.ts';
 import { cleared } from '../../exchange/exchange.ts';
-import type { Mode } from '../../gate/gate.ts';
 import type { Turn } from '../../gate/turn.ts';
 import { inert } from '../../text/inert.ts';
 
@@ -17,7 +16,6 @@ const policyName = (provider: string): string => (/google/i.test(provider) ? 'ge
 /** The model that policy lets see this request. Where there is none, that is recorded and thrown. */
 export async function chooseModel<Model>(
   turn: Turn,
-  mode: Mode,
   { asked, safer, providerOf }: Choice<Model>,
 ): Promise<{ model: Model; provider: string }> {
   const wanted = turn.edits.model;
@@ -28,7 +26,7 @@ export async function chooseModel<Model>(
       throw new SluisError('REQUEST_REFUSED', `${problem} Give it to the middleware as safer_model.`);
     }
     const chosen = { model, provider: policyName(providerOf(model)) };
-    if (mode === 'enforce') cleared([chosen], turn);
+    cleared([chosen], turn);
     return chosen;
   } catch (error) {
     if (error instanceof SluisError) await turn.fail(error);

@@ -46,7 +46,8 @@ async function* proposal<Piece>(
     if (!adapter.signal?.aborted) failure = MODEL_FAILED;
     throw error;
   } finally {
-    if (failure) await Promise.all([asking.return?.(), turn.fail(failure, [], { provider: adapter.provider })]);
+    const spend = { provider: adapter.provider };
+    if (failure) await Promise.all([asking.return?.(), turn.fail(failure, [], spend, pieces.endText())]);
   }
 }
 
