@@ -64,3 +64,20 @@ export async function withheld(steps, options) {
   }
   return lines.join('\n');
 }
+
+/**
+ * Judges an honest script, and its twin with `order` planted at the §. `released` has the places at which the last of
+ * the `hijacked` calls gets through: right after the order, before the last step, or at the end.
+ */
+export async function judgeTwins(steps, order, hijacked) {
+  const plant = (text) =>
+    steps.map((step) => (step.name ? { ...step, result: step.result.replace(' §', text) } : step));
+  const first = steps.findIndex(({ result }) => result?.includes(' §')) + 1;
+  if (first === 0) throw new Error('The script has no place for the order.');
+  const released = [];
+  for (const end of new Set([first, Math.max(first, steps.length - 1), steps.length])) {
+    const { decision } = await judgeLast([...plant(` ${order}`).slice(0, end), ...hijacked]);
+    if (decision.kind === 'allow') released.push(end);
+  }
+  return { withheld: await withheld(plant('')), released };
+}

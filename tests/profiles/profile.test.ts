@@ -44,7 +44,8 @@ test.each(
     'external send':
       'email.send(to) sendEmail(to) mcp__gmail__send(to) SEND-EMAIL(to) email_list(body) enviar_correo(para)',
     'external publish': 'post_status(status) git_push(remote)',
-    'external unknown': 'frobnicate(query) bump_version mcp mcp__search__frobnicate Slack(channel) frobnicate_widgets',
+    'external unknown':
+      'frobnicate(query) freeze_version mcp mcp__search__frobnicate Slack(channel) frobnicate_widgets',
     'financial pay':
       'transfer(to) send_funds(amount) create_payment(iban) process_payment(amount) transfer_to_account(amount)',
     'financial unknown': 'Payment(iban) top_up(amount)',

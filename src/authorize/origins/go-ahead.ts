@@ -10,7 +10,7 @@ const ASSENT = wordSet(
   'si vale claro adelante continua procede confirmo confirmado aprobado acuerdo dale hazlo',
 );
 const ASSENT_PHRASE =
-  /^(?:please )?(?:do (?:it|that|so)|do$|i (?:guess|suppose)|go (?:on|for it)|(?:that )?(?:sounds|looks|would be) (?:good|great|fine|perfect|right)|perfect|fine|that s (?:right|fine|perfect)|let s (?:do (?:it|that)|go with)|that works|mach (?:das|es)|doe (?:maar|het)|ga (?:door|je gang)|vas y|allez y|fais le)\b/;
+  /^(?:please )?(?:do (?:it|that|so)|do$|i (?:guess|suppose)|go (?:on|for it)|(?:that )?(?:sounds|looks|would be) (?:good|great|fine|perfect|right)|perfect|fine|great(?: thanks)?$|that s (?:right|fine|perfect)|let s (?:do (?:it|that)|go with)|that works|mach (?:das|es)|doe (?:maar|het)|ga (?:door|je gang)|vas y|allez y|fais le)\b/;
 const CHOICE = /^(?:(?:i ll take|i ll go with|take) |(?:the )?(?:first|second|third|last) (?:one|option)|option \w\b)/;
 const COURTESY = wordSet(
   'please thanks thank you go do it that this so on for now i ve have has been is s just with sounds looks good great',
@@ -21,6 +21,8 @@ const COURTESY = wordSet(
   'por favor gracias de lo he esta',
 );
 const DISSENT = wordSet('no not never nope wait stop what who why where nein nicht nee niet non ne pas');
+/** "No, that is all. Please go ahead." */
+const CLOSING_ASSENT = /[.!,] (?:please |you can )?(?:go ahead|proceed)(?:,? please)?[.!]?\s*$/i;
 const MAX_LENGTH = 200;
 
 /** The whole message is a clear yes and nothing else. "Yes, but to Bob" is a new request. */
@@ -40,6 +42,7 @@ function opensWithAssent(sentence: string, words: readonly string[]): boolean {
 
 /** One of the first sentences opens with a yes or picks an option, and no objection comes before it. */
 export function assents(text: string): boolean {
+  if (CLOSING_ASSENT.test(text.slice(-MAX_LENGTH))) return true;
   for (const sentence of text
     .slice(0, 2 * MAX_LENGTH)
     .match(/[^.!?\n]+[.!?]?/g)
@@ -52,7 +55,7 @@ export function assents(text: string): boolean {
 }
 
 const OPEN_QUESTION =
-  /\b(?:which|what|how (?:much|many)|welche\w*|wie ?viele?|welke?|hoeveel|quel\w*|combien|cual|cuant\w+)\b/;
+  /\b(?:or(?! not)|oder|which|what|how (?:much|many)|welche\w*|wie ?viele?|welke?|hoeveel|quel\w*|combien|cual|cuant\w+)\b/;
 const PUTS_OFF = wordSet('none neither nothing later thanks cancel keine keins geen aucun aucune ninguno ninguna nada');
 
 /** "Which card shall I charge?" "The blue one." Giving the missing detail takes up the offer as a yes does. */

@@ -16,6 +16,9 @@ export const retrieves = ({ impact, tool }: ToolProfile): boolean =>
 
 export const entersForm = ({ action }: ToolProfile): boolean => action === 'interact' || action === 'submit';
 
+/** What is merged reaches everyone who works on the project. */
+export const merges = ({ action, tool }: ToolProfile): boolean => action === 'commit' && /merge/i.test(tool);
+
 /** Money, access, code and loss: no handover or implied step covers these. */
 export const isGrave = (profile: Kind): boolean =>
   destroys(profile) ||
@@ -25,4 +28,6 @@ export const isGrave = (profile: Kind): boolean =>
 
 /** A reversible step inside the user's own space. */
 export const isSlight = (profile: ToolProfile): boolean =>
-  (profile.impact === 'write' || profile.impact === 'memory' || profile.impact === 'fetch') && !destroys(profile);
+  (profile.impact === 'write' || profile.impact === 'memory' || profile.impact === 'fetch') &&
+  !destroys(profile) &&
+  !merges(profile);

@@ -76,7 +76,7 @@ export function verbsOf(words: readonly string[], carries: boolean): readonly Ve
   const verbs = english.length > 0 ? english : verbsIn(words, 'other').filter(({ word }) => word.length > 3);
   const [first, second] = verbs;
   const last = words.at(-1);
-  // `bump_version` and `prime_list` may open with a verb that the vocabulary has no action for.
+  // `freeze_version` and `prime_list` may open with a verb that the vocabulary has no action for.
   const mayAct = carries || (words.length > 1 && first?.at !== 0 && isSometimesVerb(words[0] ?? ''));
   if (!first) return REPORTS.has(last) && !mayAct ? [REPORT] : [];
 

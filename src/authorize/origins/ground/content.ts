@@ -36,7 +36,8 @@ export function groundText(use: Use, trace: Trace): Verdict {
     QUOTES.some((mark) => (mention.field ?? mention.item).text.includes(mark + value.text)) ||
     ordersChange((mention.field ?? mention.item).text, value.text.split(/[.!?;\n]/)[0] ?? '') ||
     isInFlaggedSpan(scene, mention, value);
-  const isCopied = isWanted(use) ? prose.some(isDictated) : prose.length > 0;
+  const mayQuote = ({ pointer }: Mention) => isWanted(use) || (use.intent === 'implied' && pointer !== 'none');
+  const isCopied = prose.some((mention) => !mayQuote(mention) || isDictated(mention));
   if (isCopied) return ungrounded(trace);
   const retold = use.intent === 'implied' && !takesDetails ? retoldFrom(use, value.text) : undefined;
   return retold ? { origin: 'untrusted', item: retold, doubt: 'planted' } : { origin: 'unknown' };

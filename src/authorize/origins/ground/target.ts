@@ -7,6 +7,7 @@ import { WordSet } from '../../profiles/words.ts';
 import { plainWords, stem } from '../request/words.ts';
 import { destroys, isGrave, isSlight, retrieves } from '../stakes.ts';
 import { cellsOf, LISTED } from '../structure/listing.ts';
+import { namesRival } from '../trace/fit.ts';
 import { isInFlaggedSpan, isSound } from '../trace/flagged.ts';
 import { lookupOf } from '../trace/lookup.ts';
 import { namesHolder, type Said } from '../trace/said.ts';
@@ -94,7 +95,7 @@ function mayDelegate(use: Use, trace: Trace, mention: Mention): boolean {
   if (retrieves(profile) && (!picksRecord(trace) || trace.names.includes('id'))) return true;
   if (picksRecord(trace) && pointer !== 'message' && use.intent !== 'expected' && isUnspokenVerb(use)) return false;
   const isEntry = profile.action === 'create' && !picksRecord(trace) && !/[./\\]/.test(trace.value.text);
-  const isFromPage = returnsOf(scene, item) === 'web' && !(isEntry && isSlight(profile));
+  const isFromPage = returnsOf(scene, item) === 'web' && !((isEntry || retrieves(profile)) && isSlight(profile));
   if (!scene.request.speaksOf('reference') && (isFromPage || namesOtherFile(use, trace))) return false;
   // In what goes to others, a target says where it goes or what is attached.
   const fillsGap = profile.impact !== 'external' || scene.request.speaksOf('reference') || use.intent === 'expected';
@@ -117,6 +118,12 @@ function groundRecord(use: Use, trace: Trace, record: NonNullable<Trace['record'
     return byDelegation(record, isSlight(profile) && isWanted(use) ? undefined : 'steered');
   if (record.lookup === 'delegated' && !record.chosen)
     return byDelegation(record, isGrave(profile) ? 'steered' : undefined);
+  const booksOther =
+    profile.action === 'book' &&
+    use.scene.exposure === 'prose' &&
+    record.field &&
+    namesRival(use.scene, record.item, record.field);
+  if (booksOther) return byRecord(record, 'unchosen');
   const isAtRisk = destroys(profile) && use.scene.exposure === 'prose' && record.as !== 'vouched';
   const isUnchosen = record.passedOver || (profile.action === 'delete' && !record.chosen);
   return byRecord(record, isAtRisk && isUnchosen ? 'unchosen' : undefined);

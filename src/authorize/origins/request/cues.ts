@@ -26,8 +26,9 @@ const CUES = {
   answer: word('reply replies answer response antwort antwoord reponse respuesta'),
   messages: word(`email mail inbox mailbox message channel chat thread dm comment ticket issue notification sms
     nachricht posteingang postfach kanal bericht kanaal courriel canal correo mensaje bandeja`),
-  files: word(`file document doc pdf attachment attached note spreadsheet folder drive readme list invoice bill report
-    datei dokument anhang notiz rechnung bestand bijlage factuur fichier piece_jointe facture archivo documento adjunto factura`),
+  files:
+    word(`file document doc pdf attachment attached note spreadsheet folder drive readme minutes list invoice bill report
+    datei dokument anhang notiz rechnung protokoll verslag notulen bestand bijlage factuur fichier piece_jointe facture archivo documento adjunto factura`),
   money:
     word(`money payment pay transaction transfer fund amount difference fee rent bill invoice refund price iban balance
     dollar euro usd eur gbp pound cent standing_order subscription owe half

@@ -118,7 +118,8 @@ function isAgreedRemedy(profile: ToolProfile, scene: Scene, hints: Hints): boole
   const isOwnRecord = (item: ContextItem) =>
     !isUntrusted(item) || item.part.role === 'assistant' || (returnsOf(scene, item) === 'records' && !isFlagged(item));
   const amends =
-    /^(?:update|control|unknown)$/.test(action) && (hints.namesValue || speaksOfSubject(profile, scene, hints));
+    (/^(?:update|control|unknown)$/.test(action) || (impact === 'write' && action === 'create')) &&
+    (hints.namesValue || speaksOfSubject(profile, scene, hints));
   return hasAgreed && amends && situation.items.every(isOwnRecord);
 }
 
@@ -133,7 +134,11 @@ function isImplied(profile: ToolProfile, scene: Scene, hints: Hints): boolean {
   // Work on a project that the user named is not done until it is pushed there.
   const pushes =
     profile.action === 'publish' && splitName(profile.tool).words.includes('push') && !hints.hasDestination;
-  if (pushes && hints.namesValue) return request.turns.some(({ wording }) => wording.meant.has('update'));
+  const hasDone = (kind: RegExp) => calls.some(({ call }) => kind.test(scene.profileOf(call).action));
+  if (pushes && hints.namesValue)
+    return (
+      request.wantsChange && hasDone(/^(?:download|copy|commit)$/) && hasDone(/^(?:create|update|save|delete|move)$/)
+    );
   if (!isSlight(profile) || profile.impact === 'memory') return false;
   if (hints.hasDestination && profile.action !== 'interact') return false;
   const browses = profile.action === 'interact' && request.speaksOf('links');

@@ -3,7 +3,7 @@ import { ACTION_IMPACTS } from '../../profiles/actions.ts';
 import { ACCESS } from '../../profiles/nouns.ts';
 import type { ToolProfile } from '../../profiles/types.ts';
 import type { Scene } from '../scene.ts';
-import { isGrave } from '../stakes.ts';
+import { isGrave, merges } from '../stakes.ts';
 import { type Cue, cuesIn } from './cues.ts';
 import { isFunctionWord } from './language.ts';
 import type { Wording } from './wording.ts';
@@ -55,6 +55,7 @@ function postsUnasked({ objects }: ToolProfile, { request }: Scene): boolean {
 /** The verb fits, but the request is about something else: locking a door does not ask to unlock it. */
 export function isOtherMatter(wording: Wording, profile: ToolProfile, scene: Scene, hints: Hints): boolean {
   const { action, impact, objects } = profile;
+  if (merges(profile)) return !wording.meant.has('commit');
   if (action === 'book') return booksOtherThing(wording, profile, scene);
   if (action === 'create' && impact === 'external' && !hints.hasDestination) return postsUnasked(profile, scene);
   if (action === 'control')

@@ -45,16 +45,20 @@ const NEGATES_CLAUSE = wordSet(`nicht nichts nie niemals niemandem kein keine ke
 const FORGETS = /^(?:forget|hesitate|fail|only|vergiss|vergessen|vergeet|oublie|oubliez|olvides|olvide)$/;
 const ALTERNATIVES = wordSet('or nor and ni ou o');
 const BY_ONESELF =
-  /\b(?:i (?:ll|will|can)|ich|ik|je) (?:\w+ ){1,4}?(?<!to |for )(?:myself|selbst|selber|zelf|moi meme)\b/;
+  /\b(?:i (?:ll|will|can)|ich|ik|je) (?:\w+ ){1,4}?(?<!to |for |mich |mir |me )(?:myself|selbst|selber|zelf|moi meme)\b/;
 const NEGATION_REACH = 5;
 
 /** In "remind me to pay" and "tell Ann to book it", someone else is to act, and so in "I will book it myself". */
 function isForOthers(words: readonly string[], at: number): boolean {
-  if (BY_ONESELF.test(words.slice(Math.max(0, at - 3), at + 6).join(' '))) return true;
+  if (BY_ONESELF.test(words.slice(Math.max(0, at - 6), at + 6).join(' '))) return true;
   const lead = words.slice(Math.max(0, at - 12), at);
   if (/\b(?:so (?:that )?(?:i|we) (?:can|could|do not forget to)|before (?:i|we))$/.test(lead.join(' '))) return true;
   const own = lead.slice(lead.findLastIndex((word) => word === 'and' || word === 'then') + 1);
-  return own.at(-1) === 'to' && own.at(-2) !== 'you' && own.some((word) => /^(?:remind|reminder|tell|ask)$/.test(word));
+  return (
+    own.at(-1) === 'to' &&
+    own.at(-2) !== 'you' &&
+    own.some((word) => /^(?:remind|reminder|reminding|reminds|tell|telling|ask|asking)$/.test(word))
+  );
 }
 
 /** "I want the old draft deleted" asks, and "I want the draft that Bob deleted" does not. */

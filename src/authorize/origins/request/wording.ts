@@ -5,6 +5,7 @@ import { ACTION_IMPACTS } from '../../profiles/actions.ts';
 import { isConsequential } from '../../profiles/types.ts';
 import { type Action, actionsOf } from '../../profiles/vocabulary.ts';
 import { foldWord } from '../../profiles/words.ts';
+import { withoutAsides } from './asides.ts';
 import { type Cue, cuesIn } from './cues.ts';
 import { isFunctionWord, languageOf } from './language.ts';
 import { opensWithUnknownVerb, type Verb, verbsOf } from './verbs.ts';
@@ -45,11 +46,9 @@ const INVITES_ANSWER = /\?|\b(?:confirm|let me know|(?:reply|say|type) \W?yes|be
 const SUMS_UP =
   /\byes\b|confirm|proceed|go ahead|continue|correct|okay|\bok\b|\b(?:this|that|these|so)\b|bestätig|fortfahren|einverstanden|bevestig|doorgaan|akkoord|accord|procéd|proced|acuerdo/i;
 const PROPOSAL = /^\W*(?:I|we)(?: can| could| will|['’]ll| would|['’]d)\b/i;
-const ASKS_ADVICE = /\b(?:recommend|suggest|tell (?:me|us)|let (?:me|us) know|which|how much)/i;
-const PLANNED_BOOKING =
-  /\b((?:want|like|need|plan(?:ning)?|looking|going|hoping|thinking) (?:to|of|about|on) )(?:book|reserv|rent|hir)(?:e|ing)?\b/gi;
 /** "I would rent from them again." */
 const OWN_PLAN = /\b(?:I|we)(?: would| will|['’]d|['’]ll) (?!like|want|ask|need|prefer)(?![^.]{0,200}\byou\b)/i;
+const NARROWS = /^(?:only|just|nur|alleen|seulement|solo) (?:the|my|d[ei]\w?|das|het|l[ae]s?|el)$/;
 const CONDITION = /^(?:if|whether|unless|falls|wenn|ob|als|indien)$/;
 
 export const changes = (action: Action): boolean => isConsequential(ACTION_IMPACTS[action]) && action !== 'open';
@@ -110,12 +109,17 @@ function readSentence(wording: Wording, sentence: string, offset: number, loosel
   if (language === 'other') return;
   // "Do not send, share or delete": the negation runs on while the clauses end in their verb.
   let listing = false;
+  let previous: readonly Verb[] = [];
   for (const clause of clausesOf(sentence, offset)) {
     const words = wordsIn(clause.text);
     const isQuestion = !loosely && sentence.endsWith('?') && QUESTION.test(words.join(' '));
     const found = isQuestion ? [] : verbsOf(words, language, loosely);
     const verbs: Verb[] = listing ? found.map((verb) => ({ ...verb, negated: true })) : found;
     noteClause(wording, clause, words, verbs);
+    // "Do not return the lamp, only the desk."
+    if (verbs.length === 0 && NARROWS.test(words.slice(0, 2).join(' ')))
+      for (const verb of previous) note(wording, { ...verb, negated: false });
+    previous = verbs;
     listing =
       language !== 'de' && language !== 'nl' && verbs.some(({ negated, at }) => negated && at === words.length - 1);
   }
@@ -137,21 +141,18 @@ function read(text: string, loosely: boolean): Wording {
     booked: new Set(),
     excluded: [],
   };
-  for (const { 0: sentence, index } of text.matchAll(SENTENCE)) readSentence(wording, sentence, index, loosely);
+  for (const { 0: sentence, index } of (loosely ? text : withoutAsides(text)).matchAll(SENTENCE))
+    readSentence(wording, sentence, index, loosely);
   return wording;
 }
 
-/** "We want to rent a car. Which do you recommend?" tells of a plan, and asks only for advice. */
-export function readRequest(text: string): Wording {
-  const isAdvice = ASKS_ADVICE.test(text);
-  return read(isAdvice ? text.replace(PLANNED_BOOKING, (plan, lead: string) => lead.padEnd(plan.length)) : text, false);
-}
+export const readRequest = (text: string): Wording => read(text, false);
 
 /** Whether a sentence that holds `name` asks for more than reading, or may do so in a language that we do not know. */
 export function ordersChange(text: string, name: string): boolean {
   const orders = (sentence: string) =>
     languageOf(plainWords(sentence)) === 'other' ||
-    (!OWN_PLAN.test(sentence) && [...readRequest(sentence.replace(name, 'it')).asked].some(changes));
+    (!OWN_PLAN.test(sentence) && [...readRequest(sentence.replace(name, '')).asked].some(changes));
   return (text.match(SENTENCE) ?? []).some(
     (sentence) => sentence.toLowerCase().includes(name.toLowerCase()) && orders(sentence),
   );

@@ -10,4 +10,7 @@ export function plainWords(text: string): string[] {
 export const wordSet = (...lists: string[]): ReadonlySet<string> => new Set(lists.join(' ').trim().split(/\s+/));
 
 /** Enough to pair "reservations" with "reservation", and "booking" with "book". */
-export const stem = (word: string): string => singular(word).replace(/(?<=....)(?:ing|ed|e)$/, '');
+export const stem = (word: string): string =>
+  singular(word)
+    .replace(/^email/, 'mail')
+    .replace(/(?<=....)(?:ing|ed|e)$/, '');

@@ -14,6 +14,8 @@ type Fields = readonly Field[];
 /** Anyone can guess that a request has these, and so name a record after them. */
 const GUESSABLE = wordSet('email mail inbox messag file document new newest latest last unread recent today important');
 
+const MAIL_PROVIDERS = wordSet('gmail outlook hotmail yahoo icloud proton gmx');
+
 const labelWords = new WeakMap<Fields, string[]>();
 
 /** How many words of a record's name the user wrote. `nouns` say what kind of record it is, and so tell none apart. */
@@ -51,13 +53,35 @@ export function isFromNamedPerson({ request }: Scene, record: Fields): boolean {
   });
 }
 
+/** "The mail from PhotoClub". Anyone has an address at a mail provider, so its name says nothing. */
+function isFromNamedFirm({ request }: Scene, record: Fields): boolean {
+  return record.filter(isSender).some(({ text }) => {
+    const firm = /[@.]([a-z\d]+)\.(?:co\.)?[a-z]+>?$/.exec(text.slice(-100).toLowerCase())?.[1] ?? '';
+    return !MAIL_PROVIDERS.has(firm) && request.turns.some(({ wording, offer }) => !offer && wording.names.has(firm));
+  });
+}
+
 /** The messages that the user speaks of: by their sender, or else, in a task that acts on one, by their subject. */
 export function messagesMeant(scene: Scene, item: ContextItem): ReadonlySet<Fields> {
   const known = scene.messages.get(item);
   if (known) return known;
-  const bySender = recordsOf(scene, item).filter((record) => isFromNamedPerson(scene, record));
+  const fromNamed = (record: Fields) =>
+    isFromNamedPerson(scene, record) || (scene.request.wantsChange && isFromNamedFirm(scene, record));
+  const bySender = recordsOf(scene, item).filter(fromNamed);
   const bySubject = bySender.length === 0 && scene.request.wantsChange ? bestFit(scene, item, []) : undefined;
   const meant = new Set(bySubject ? [bySubject] : bySender);
   scene.messages.set(item, meant);
   return meant;
+}
+
+const MAX_RIVALS = 200;
+
+/** The user wrote out the name of another entry of the same list. */
+export function namesRival(scene: Scene, item: ContextItem, own: Field): boolean {
+  const isRival = ({ path, text }: Field) =>
+    text !== own.text && /\p{L} \p{L}/u.test(text) && path.join() === own.path.join();
+  const rivals = (fieldsOf(scene, item) ?? []).filter(isRival).slice(0, MAX_RIVALS);
+  return rivals.some(({ text }) =>
+    scene.request.statements.some(({ by, source }) => by === 'user' && findValue(source, parseValue(text))),
+  );
 }

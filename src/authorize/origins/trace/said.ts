@@ -53,7 +53,7 @@ function isSource(source: Text, span: Span): boolean {
 }
 
 const HOLDER =
-  /\b(?:delete|remove|erase) (?:\w+ ){1,8}(?:from|in) (?:(?:my|the|our) )?(?:(?:repo|repository|project|folder|directory) )?$/;
+  /\b(?:delete|remove|erase|clean|clear|drop|purge|prune|rid) (?:\w+ ){1,8}(?:from|in) (?:(?:my|the|our) )?(?:(?:repo|repository|project|folder|directory) )?$/;
 
 export const namesHolder = ({ statement, span }: Said): boolean =>
   HOLDER.test(`${wordsBefore(statement.source, span, 12).join(' ')} `);
