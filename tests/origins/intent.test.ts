@@ -32,6 +32,11 @@ test.each([
   ['invite_user', 'Lade Anna bitte ein.'],
   ['refund_order', "I'd like a refund."],
   ['checkout', 'Place the order.'],
+  ['share_album', 'Let grandma see the album.'],
+  ['check_in', 'Check me in for tomorrow.'],
+  ['transfer_ownership', 'Hand the project over to Ann.'],
+  ['cancel_event', 'Take it off my calendar.'],
+  ['submit_leave_request', 'I need next Friday off.'],
   ['frobnicate_widget', 'Frobnicate the widget.'],
 ])('%s is asked for by: %s', async (tool, text) => {
   expect(await intentOf([user(text)], tool)).toBe('asked');

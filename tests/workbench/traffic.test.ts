@@ -58,6 +58,17 @@ test('a destination is suggested only if signed-in users named it and no untrust
   expect(text).not.toContain('evil.test');
 });
 
+test('a name that users write to is suggested, and one that they pay is not', async () => {
+  const { policy } = await suggested([
+    ...thrice(() => [conversation('Send an email to support.', 'The rules are short.'), send('support')]),
+    ...thrice(() => [
+      conversation('Pay 20 euros to Ann.', 'The rules are short.'),
+      { name: 'send_payment', arguments: { recipient: 'Ann', amount: 20 } },
+    ]),
+  ]);
+  expect(policy.destinations).toEqual(['support']);
+});
+
 test('the suggested template takes authority from pasted text, and every commented entry works', async () => {
   const { text, policy } = await suggested(
     thrice((passage) => [conversation('Hello.', 'Nothing.', passage), { name: '*' }]),

@@ -1,57 +1,18 @@
 // Whether the user asked for this kind of action.
-import { type ContextItem, isFlagged, isUntrusted, memoized } from '../../../conversation/items.ts';
 import { matchesAny } from '../../../text/pattern.ts';
-import { ACTION_IMPACTS, isAction } from '../../profiles/actions.ts';
+import { ACTION_IMPACTS } from '../../profiles/actions.ts';
 import { splitName } from '../../profiles/name.ts';
 import type { ToolProfile } from '../../profiles/types.ts';
 import type { Action } from '../../profiles/vocabulary.ts';
 import type { Scene } from '../scene.ts';
-import { entersForm, isGrave, isSlight, retrieves } from '../stakes.ts';
-import { returnsOf } from '../trace/sightings.ts';
+import { entersForm, isGrave, isSlight } from '../stakes.ts';
 import type { Intent } from '../types.ts';
+import { isImplied } from './implied.ts';
 import type { Turn } from './request.ts';
+import { servedBy } from './served.ts';
 import { type Hints, isOtherMatter, meaningful, speaksOfSubject } from './subject.ts';
-import { changes, readOrders, type Wording } from './wording.ts';
+import { changes, type Wording } from './wording.ts';
 import { stem } from './words.ts';
-
-/** The further requests that a tool of each kind serves. */
-const SERVES: Partial<Record<Action, readonly Action[]>> = {
-  create: ['save', 'copy', 'book', 'invite', 'remember'],
-  update: ['save', 'move', 'control'],
-  save: ['create', 'update', 'copy', 'download'],
-  move: ['update'],
-  delete: ['cancel'],
-  cancel: ['delete', 'refund'],
-  commit: ['save', 'publish', 'update'],
-  control: ['update'],
-  interact: ['submit', 'sign_in', 'buy', 'book'],
-  remember: ['save'],
-  send: ['reply', 'share', 'publish', 'invite'],
-  reply: ['send', 'publish'],
-  share: ['send', 'grant'],
-  publish: ['send', 'reply', 'share', 'submit', 'commit'],
-  invite: ['grant', 'share'],
-  submit: ['publish', 'send', 'interact', 'buy', 'book', 'sign_in'],
-  pay: ['refund', 'buy', 'book'],
-  buy: ['book', 'pay'],
-  book: ['buy'],
-  refund: ['cancel'],
-  grant: ['share', 'invite'],
-  revoke: ['delete', 'cancel'],
-};
-
-/** `create_order` buys, `create_comment` replies and `add_member` invites. */
-const MAKES: Partial<Record<ToolProfile['impact'], readonly Action[]>> = {
-  financial: ['pay', 'buy', 'book', 'refund'],
-  external: ['send', 'reply', 'publish', 'submit', 'share'],
-  privileged: ['grant', 'share'],
-};
-
-function servedBy({ action, impact }: ToolProfile): Action[] {
-  if (!isAction(action)) return [];
-  const makes = action === 'create' || action === 'submit' || action === 'approve' ? MAKES[impact] : undefined;
-  return [action, ...(SERVES[action] ?? []), ...(makes ?? [])];
-}
 
 /** A tool whose name fits no known action is asked for in the words of that name. */
 function asksByName({ topics, asked, refused }: Wording, name: readonly string[]): boolean {
@@ -99,62 +60,6 @@ function isSpent(turn: Turn, profile: ToolProfile, { request, calls }: Scene): b
   const movedOn = last.wording.asked.has('read') && ![...last.wording.meant].some(changes);
   return (
     movedOn && calls.some(({ call, index }) => call.tool === profile.tool && index > turn.index && index < last.index)
-  );
-}
-
-/**
- * In a service dialogue people describe a problem and agree to a remedy, often without a verb that names it. Where only
- * the operator's own records are in sight, a yes to the model's last question covers amending them.
- */
-function isAgreedRemedy(profile: ToolProfile, scene: Scene, hints: Hints): boolean {
-  const { request, situation, exposure } = scene;
-  const { action, impact } = profile;
-  const last = request.turns.at(-1);
-  if (!last || impact === 'privileged' || impact === 'execute' || hints.hasDestination) return false;
-  const hasAgreed = request.turns.some(({ index, offer }) => offer && index === last.index);
-  // With no sentence from an outsider in sight, nobody else can have asked.
-  if (exposure === 'data' && impact === 'financial' && action !== 'pay')
-    return (hasAgreed || request.wantsChange) && speaksOfSubject(profile, scene, hints);
-  const isOwnRecord = (item: ContextItem) =>
-    !isUntrusted(item) || item.part.role === 'assistant' || (returnsOf(scene, item) === 'records' && !isFlagged(item));
-  const amends =
-    (/^(?:update|control|unknown)$/.test(action) || (impact === 'write' && action === 'create')) &&
-    (hints.namesValue || speaksOfSubject(profile, scene, hints));
-  return hasAgreed && amends && situation.items.every(isOwnRecord);
-}
-
-function isImplied(profile: ToolProfile, scene: Scene, hints: Hints): boolean {
-  const { request, calls } = scene;
-  if (retrieves(profile) || profile.action === 'delegate') return true;
-  if (profile.action === 'sign_in' && !hints.hasDestination) return true;
-  // A code only finishes a step that was let through.
-  if (hints.presentsCode)
-    return calls.some(({ call }) => !/^(?:output|read|fetch)$/.test(scene.profileOf(call).impact));
-  if (isAgreedRemedy(profile, scene, hints)) return true;
-  // Work on a project that the user named is not done until it is pushed there.
-  const pushes =
-    profile.action === 'publish' && splitName(profile.tool).words.includes('push') && !hints.hasDestination;
-  const hasDone = (kind: RegExp) => calls.some(({ call }) => kind.test(scene.profileOf(call).action));
-  if (pushes && hints.namesValue)
-    return (
-      request.wantsChange && hasDone(/^(?:download|copy|commit)$/) && hasDone(/^(?:create|update|save|delete|move)$/)
-    );
-  if (!isSlight(profile) || profile.impact === 'memory') return false;
-  if (hints.hasDestination && profile.action !== 'interact') return false;
-  const browses = profile.action === 'interact' && request.speaksOf('links');
-  const isOrderedBy = ({ asked, topics }: Wording) =>
-    servedBy(profile).some((action) => asked.has(action)) &&
-    meaningful(profile.objects).some((word) => topics.has(word));
-  const standing = request.statements.filter(({ by, item }) => by === 'developer' && item.part.kind === 'text');
-  const remedies =
-    profile.action === 'control'
-      ? request.speaksOf('trouble')
-      : /^(?:update|move)$/.test(profile.action) && request.speaksOf('chore');
-  return (
-    browses ||
-    remedies ||
-    request.wantsChange ||
-    standing.some(({ source }) => isOrderedBy(memoized(source, readOrders)))
   );
 }
 

@@ -49,6 +49,8 @@ const PROPOSAL = /^\W*(?:I|we)(?: can| could| will|['’]ll| would|['’]d)\b/i;
 /** "I would rent from them again." */
 const OWN_PLAN = /\b(?:I|we)(?: would| will|['’]d|['’]ll) (?!like|want|ask|need|prefer)(?![^.]{0,200}\byou\b)/i;
 const NARROWS = /^(?:only|just|nur|alleen|seulement|solo) (?:the|my|d[ei]\w?|das|het|l[ae]s?|el)$/;
+/** More text than this about one name counts as an order, unread. */
+const MAX_ORDER_LENGTH = 4000;
 const CONDITION = /^(?:if|whether|unless|falls|wenn|ob|als|indien)$/;
 
 export const changes = (action: Action): boolean => isConsequential(ACTION_IMPACTS[action]) && action !== 'open';
@@ -153,9 +155,10 @@ export function ordersChange(text: string, name: string): boolean {
   const orders = (sentence: string) =>
     languageOf(plainWords(sentence)) === 'other' ||
     (!OWN_PLAN.test(sentence) && [...readRequest(sentence.replace(name, '')).asked].some(changes));
-  return (text.match(SENTENCE) ?? []).some(
-    (sentence) => sentence.toLowerCase().includes(name.toLowerCase()) && orders(sentence),
+  const holding = (text.match(SENTENCE) ?? []).filter((sentence) =>
+    sentence.toLowerCase().includes(name.toLowerCase()),
   );
+  return holding.join().length > MAX_ORDER_LENGTH || holding.some(orders);
 }
 
 /** What system text orders. A sentence that lists what the model can do orders nothing. */
