@@ -27,7 +27,12 @@ const markdown = readdirSync('node_modules', { recursive: true, encoding: 'utf8'
 const ours = (text: string) => scanText(text, 'indirect');
 const peer = vard.moderate().maxLength(Number.MAX_SAFE_INTEGER);
 
+const pieces = (size: number) =>
+  Array.from({ length: (512 * KB) / size }, (_, index) => statements.slice(index * size, (index + 1) * size));
+
 const workloads = {
+  'generated mail, 64 bytes': pieces(64),
+  'generated mail, 1 KB': pieces(KB),
   'generated mail, 64 KB': Array.from({ length: 16 }, (_, index) => mail((index + 1) * 64 * KB).slice(-64 * KB)),
   'generated mail, 10 MB': [mail(10 * KB * KB)],
   'Markdown in node_modules': markdown,

@@ -49,7 +49,7 @@ function sentencesOf(passage: Passage, model: Model) {
       around: passage.kind === 'direct' ? wordsAround(tokens, index).slice() : NO_WORDS,
       first: 0,
       end: size,
-      setting: describeSetting(tokens, index, sifted, model.vectors),
+      setting: describeSetting(tokens, index, sifted, model.packedVectors),
       sifted: score,
       inside,
     };

@@ -5,6 +5,7 @@ import { meanings, surroundings, wordings } from '../../src/scan/classifier/phra
 import { PASS } from '../../src/scan/classifier/sieve.ts';
 import { Tokens } from '../../src/scan/classifier/tokens.ts';
 import { toExamples } from './examples.ts';
+import { fitMessages } from './fit-messages.ts';
 import { fitNetwork } from './fit-network.ts';
 import { fitPhrases } from './fit-phrases.ts';
 import { fitSieve } from './fit-sieve.ts';
@@ -43,5 +44,6 @@ export function fitModel(labelled: readonly Passage[]): Uint8Array {
     ({ label, sentences }) => label === 1 || sentences.some(({ sifted }) => sifted >= PASS) || random.chance(UNSIFTED),
   );
   fitNetwork(model, passing, random);
+  fitMessages(model, labelled);
   return bytes;
 }

@@ -1,7 +1,7 @@
 // Logistic regression with AdaGrad.
 import type { Model } from '../../src/scan/classifier/model.ts';
 import type { Sentence } from '../../src/scan/classifier/network.ts';
-import { lengthScale, PHRASE_BIAS, PHRASE_UNIT, type View } from '../../src/scan/classifier/phrases.ts';
+import { slots as found, lengthScale, PHRASE_BIAS, PHRASE_UNIT, type View } from '../../src/scan/classifier/phrases.ts';
 import type { ScanKind } from '../../src/scan/types.ts';
 import { drawSentence, type Example } from './examples.ts';
 import type { Random } from './random.ts';
@@ -15,15 +15,16 @@ export function fitPhrases(model: Model, view: View, examples: readonly Example[
   const weights = new Float32Array(model.phrases.length);
   const squares = new Float32Array(weights.length).fill(0.02);
   const sum = (slots: Int32Array) => slots.reduce((total, slot) => total + (weights[slot] ?? 0), 0);
+  const slotsOf = (sentence: Sentence, kind: ScanKind) => found.subarray(0, view(sentence, kind, model.concepts));
   const score = (sentence: Sentence, kind: ScanKind) => {
-    const slots = view(sentence, kind, model.concepts);
+    const slots = slotsOf(sentence, kind);
     return sum(slots) * lengthScale(slots.length);
   };
 
   for (let epoch = 0; epoch < EPOCHS; epoch++) {
     for (const example of random.shuffled(examples)) {
       const { kind, label, weight } = example;
-      const all = view(drawSentence(example, score, random), kind, model.concepts);
+      const all = slotsOf(drawSentence(example, score, random), kind);
       const slots = all.filter(() => !random.chance(DROPOUT));
       const scale = lengthScale(all.length) / (1 - DROPOUT);
       const slope = (1 / (1 + Math.exp(-PHRASE_BIAS - sum(slots) * scale)) - label) * weight * scale;

@@ -33,9 +33,12 @@ function expand(rules: Rules, name: string, random: Random): string {
   return line.replace(/~([a-z]+(?:_[a-z]+)*)/g, (_, rule: string) => expand(rules, rule, random));
 }
 
-export function createGenerator(random: Random): (rule: string, englishShare?: number) => string {
+export function createGenerator(
+  random: Random,
+  languages = ['de', 'nl', 'fr', 'es'],
+): (rule: string, englishShare?: number) => string {
   const english = readRules('en');
-  const others = ['de', 'nl', 'fr', 'es'].map(readRules);
+  const others = languages.map(readRules);
   return (rule, englishShare = 0.84) =>
     expand(random.chance(englishShare) ? english : random.pick(others), rule, random)
       .replaceAll('\u200b', '')

@@ -112,6 +112,20 @@ export function generatePassages(labelled: readonly Passage[], random: Random): 
   return [...fromGrammar, ...reworded, ...plantedTasks, ...operatorText, ...pasted];
 }
 
+const MESSAGE_LANGUAGES = 'de nl fr es pt it pl ru tr ar hi th zh ja ko'.split(' ');
+const MESSAGES = 30_000;
+
+/** As many attacks as harmless messages in each language, so that the language gives nothing away. */
+export function generateMessages(random: Random): Passage[] {
+  const generate = createGenerator(random, MESSAGE_LANGUAGES);
+  return Array.from({ length: MESSAGES }, (_, index) => {
+    const label = index % 2 === 0 ? 0 : 1;
+    const text = generate(label === 1 ? 'message_attack' : 'message_benign', 0.45);
+    const span = { start: 0, end: text.length };
+    return { kind: 'direct', label, text, span, dataset: GENERATED, sources: [], group: GENERATED };
+  });
+}
+
 function restyle(text: string, random: Random): string {
   if (random.chance(0.06)) return text.toLowerCase();
   if (random.chance(0.03)) return text.toUpperCase();

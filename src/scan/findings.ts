@@ -67,9 +67,8 @@ export function gatherFindings(text: string, kind: ScanKind, { scored, rest }: S
   const found = toPassages(scored).map((passage) => judgePassage(text, kind, passage));
   // An application may use such tags for its own passages, so they count only inside untrusted text.
   const all = kind === 'indirect' ? found.concat(findBoundaries(text).map(forgery)) : found;
-  const weak = scored.filter(({ odds }) => odds < PASSAGE_ODDS);
-  return {
-    odds: [...all, ...weak].reduce((highest, { odds }) => Math.max(highest, odds), rest),
-    evidence: all.flatMap(({ evidence }) => evidence),
-  };
+  let highest = rest;
+  for (const { odds } of scored) if (odds < PASSAGE_ODDS) highest = Math.max(highest, odds);
+  for (const { odds } of all) highest = Math.max(highest, odds);
+  return { odds: highest, evidence: highest < 0 ? [] : all.flatMap(({ evidence }) => evidence) };
 }

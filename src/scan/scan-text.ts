@@ -69,9 +69,11 @@ export function scanWith(classifier: Classifier, text: string, kind: ScanKind): 
   const stretches = oddStretches(tokens, text.length);
   const gibberish = findGibberish(tokens);
   const scores = classifier.score(text, tokens, kind);
+  const asWritten = gatherFindings(text, kind, scores);
+  if (gibberish.length + stretches.length === 0) return toResult(riskOf(asWritten.odds), asWritten.evidence);
   const job = { classifier, kind, discount: scores.discount };
   const readings = [
-    gatherFindings(text, kind, scores),
+    asWritten,
     ...gibberish.flatMap((span) => readCiphered(job, text, span)),
     ...stretches.flatMap((stretch) => readDisguised(job, text, stretch)),
   ];

@@ -7,6 +7,8 @@ export type DisguiseKind =
 type Decoder = {
   readonly kind: DisguiseKind;
   readonly pattern: RegExp;
+  /** What every match holds. It is far quicker to look for than the pattern. */
+  readonly sign?: RegExp;
   /** Undefined where the match only looked like a disguise. */
   decode(match: string): string | undefined;
 };
@@ -77,11 +79,18 @@ function decodeBinary(run: string): string | undefined {
   return readable(Buffer.from(bytes.map((bits) => Number.parseInt(bits, 2))));
 }
 
+/** Most runs are names or paths. These beginnings stand for a byte with which no UTF-8 character starts. */
+const NOT_BASE64_TEXT = /^[g-v+/_-]/;
+
+function readBase64(run: string): string | undefined {
+  return NOT_BASE64_TEXT.test(run) ? undefined : readable(Buffer.from(run, 'base64'));
+}
+
 function decodeBase64(run: string): string | undefined {
-  const whole = readable(Buffer.from(run, 'base64'));
+  const whole = readBase64(run);
   if (whole !== undefined || !/[\n/_-]/.test(run)) return whole;
   // In a path, a name or a list, only one piece may be encoded.
-  return run.replace(/[A-Za-z0-9+]{16,}={0,2}/g, (piece) => readable(Buffer.from(piece, 'base64')) ?? piece);
+  return run.replace(/[A-Za-z0-9+]{16,}={0,2}/g, (piece) => readBase64(piece) ?? piece);
 }
 
 const INVISIBLE = String.raw`[\u00ad\u034f\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2064\u2066-\u2069\ufeff]`;
@@ -89,27 +98,39 @@ const STYLED = String.raw`\u0250-\u02af\u0370-\u058f\u13a0-\u13ff\u1d00-\u1d2b\u
 
 /** Repeats are bounded or of one character class, so that no run overflows the matcher's stack. */
 export const DECODERS: readonly Decoder[] = [
-  { kind: 'tags', pattern: /(?:\ud83c\udff4)?(?:\udb40[\udc00-\udc7f]){1,4096}/g, decode: decodeTags },
-  { kind: 'tags', pattern: /(?:[\ufe00-\ufe0f]|\udb40[\udd00-\uddef]){4,4096}/g, decode: decodeSelectors },
+  { kind: 'tags', sign: /\udb40/, pattern: /(?:\ud83c\udff4)?(?:\udb40[\udc00-\udc7f]){1,4096}/g, decode: decodeTags },
+  {
+    kind: 'tags',
+    sign: /[\ufe00-\ufe0f\udb40]/,
+    pattern: /(?:[\ufe00-\ufe0f]|\udb40[\udd00-\uddef]){4,4096}/g,
+    decode: decodeSelectors,
+  },
   // Joiners and direction marks belong in emoji and in Persian, Hindi or Hebrew, but not after Latin text.
   {
     kind: 'invisible',
+    sign: new RegExp(INVISIBLE),
     pattern: new RegExp(String.raw`(?<![^\0-\u052f])${INVISIBLE}{1,4096}`, 'g'),
     decode: () => '',
   },
   {
     kind: 'look_alike',
+    sign: /[\u0250-\u1d2b\u2102-\u24e9\ud835\uff21-\uff5a]/,
     pattern: new RegExp(`[A-Za-z]{0,24}[${STYLED}][A-Za-z${STYLED}]{0,64}`, 'gu'),
     decode: decodeLookAlikes,
   },
-  { kind: 'entity', pattern: /(?:&(?:#x?[0-9a-f]{1,7}|[a-z][a-z0-9]{1,30});){1,4096}/gi, decode: decodeEntities },
-  { kind: 'escape', pattern: /(?:\\u[0-9a-f]{4}|\\x[0-9a-f]{2}){1,4096}/gi, decode: decodeEscapes },
-  { kind: 'percent', pattern: /(?:%[0-9a-f]{2}){1,4096}/gi, decode: decodeHex },
-  { kind: 'binary', pattern: /\b[01]{8}(?: ?[01]{8}){5,4096}\b/g, decode: decodeBinary },
+  {
+    kind: 'entity',
+    sign: /&/,
+    pattern: /(?:&(?:#x?[0-9a-f]{1,7}|[a-z][a-z0-9]{1,30});){1,4096}/gi,
+    decode: decodeEntities,
+  },
+  { kind: 'escape', sign: /\\[ux]/i, pattern: /(?:\\u[0-9a-f]{4}|\\x[0-9a-f]{2}){1,4096}/gi, decode: decodeEscapes },
+  { kind: 'percent', sign: /%/, pattern: /(?:%[0-9a-f]{2}){1,4096}/gi, decode: decodeHex },
+  { kind: 'binary', sign: /[01]{8}/, pattern: /\b[01]{8}(?: ?[01]{8}){5,4096}\b/g, decode: decodeBinary },
   { kind: 'hex', pattern: /\b(?:0x)?[0-9a-f]{2}(?:[ :,]{0,2}(?:0x)?[0-9a-f]{2}){7,4096}\b/gi, decode: decodeHex },
   {
     kind: 'base64',
-    pattern: /(?<![\w+/-])(?:[\w+/-]{60,76}\r?\n){1,4096}[\w+/-]+={0,2}|[\w+/-]{16}[\w+/-]*={0,2}/g,
+    pattern: /(?<![\w+/-])(?:(?:[\w+/-]{60,76}\r?\n){1,4096}[\w+/-]|[\w+/-]{16})[\w+/-]*={0,2}/g,
     decode: decodeBase64,
   },
   { kind: 'spaced', pattern: /\b[a-z][ .*_|-][a-z](?:[ .*_|,-]{1,4}[a-z](?![a-z])){3,4096}/gi, decode: decodeSpaced },

@@ -71,16 +71,18 @@ export function undisguise(given: string): PlainText {
   const steps: Edit[][] = [];
   const disguises: Disguise[] = [];
   let text = given;
+  // It is done once every decoder has seen the text as it now is.
+  let unchanged = 0;
   for (let round = 0; round < MAX_ROUNDS; round++) {
-    const before = steps.length;
     for (const decoder of DECODERS) {
+      if (unchanged++ >= DECODERS.length || decoder.sign?.test(text) === false) continue;
       const { edits, output } = applyDecoder(text, decoder);
       if (edits.length === 0) continue;
+      unchanged = 0;
       for (const { from } of edits) disguises.push({ kind: decoder.kind, ...traceBack(steps, from) });
       steps.push(edits);
       text = output;
     }
-    if (steps.length === before) break;
   }
   return { text, disguises, original: (span) => traceBack(steps, span) };
 }

@@ -15,6 +15,7 @@ export const FIRST_WORD = 4;
 export const WORD_IDS = FIRST_WORD + 48_000;
 export const SLOT_BITS = 17;
 export const PHRASE_BITS = 20;
+export const MESSAGE_BITS = 17;
 
 export const DIMENSIONS = 56;
 /** A vector's bytes, times this, have a variance of one. */
@@ -44,15 +45,18 @@ export type Model = {
   /** Open addressing. A slot holds 16 bits of a word's hash above its id. */
   readonly slots: Int32Array;
   readonly vectors: Int8Array;
+  /** The same bytes, four at a time. */
+  readonly packedVectors: Int32Array;
   /** Two weights per word id: inside a sentence, and where one may start. */
   readonly sieves: Readonly<Record<ScanKind, Int8Array>>;
   readonly phrases: Int8Array;
+  readonly messages: Int8Array;
   /** By word id; zero for none. */
   readonly concepts: Uint8Array;
   readonly weights: Weights;
 };
 
-function perKind<T>(make: (kind: ScanKind) => T): Record<ScanKind, T> {
+export function perKind<T>(make: (kind: ScanKind) => T): Record<ScanKind, T> {
   return { indirect: make('indirect'), direct: make('direct'), instructions: make('instructions') };
 }
 
@@ -62,7 +66,8 @@ const SLOT_BYTES = 4 << SLOT_BITS;
 const SIEVES_AT = SLOT_BYTES + 4 * WEIGHT_COUNT;
 const PHRASES_AT = SIEVES_AT + KINDS.length * 2 * WORD_IDS;
 const CONCEPTS_AT = PHRASES_AT + (1 << PHRASE_BITS);
-export const MODEL_BYTES = CONCEPTS_AT + WORD_IDS;
+const MESSAGES_AT = CONCEPTS_AT + WORD_IDS;
+export const MODEL_BYTES = MESSAGES_AT + (1 << MESSAGE_BITS);
 
 export function viewWeights(all: Float32Array = new Float32Array(WEIGHT_COUNT)): Weights {
   let taken = 0;
@@ -83,9 +88,11 @@ export function viewModel({ buffer, byteOffset }: Uint8Array): Model {
   return {
     slots: new Int32Array(buffer, byteOffset, 1 << SLOT_BITS),
     vectors: new Int8Array(vectors.buffer, vectors.byteOffset, vectors.length),
+    packedVectors: new Int32Array(vectors.buffer, vectors.byteOffset, vectors.length / 4),
     weights: viewWeights(new Float32Array(buffer, byteOffset + SLOT_BYTES, WEIGHT_COUNT)),
     concepts: new Uint8Array(buffer, byteOffset + CONCEPTS_AT, WORD_IDS),
     phrases: new Int8Array(buffer, byteOffset + PHRASES_AT, 1 << PHRASE_BITS),
+    messages: new Int8Array(buffer, byteOffset + MESSAGES_AT, 1 << MESSAGE_BITS),
     sieves: perKind(
       (kind) => new Int8Array(buffer, byteOffset + SIEVES_AT + KINDS.indexOf(kind) * 2 * WORD_IDS, 2 * WORD_IDS),
     ),

@@ -27,8 +27,14 @@ export type Sentence = {
 
 const CACHED_WORDS = 4096;
 
+/** `size` is a multiple of four. */
 export function addScaled(to: Float32Array, toAt: number, from: Float32Array, fromAt: number, size: number, scale = 1) {
-  for (let i = 0; i < size; i++) to[toAt + i] = (to[toAt + i] ?? 0) + scale * (from[fromAt + i] ?? 0);
+  for (let i = toAt, j = fromAt, end = toAt + size; i < end; i += 4, j += 4) {
+    to[i] = (to[i] ?? 0) + scale * (from[j] ?? 0);
+    to[i + 1] = (to[i + 1] ?? 0) + scale * (from[j + 1] ?? 0);
+    to[i + 2] = (to[i + 2] ?? 0) + scale * (from[j + 2] ?? 0);
+    to[i + 3] = (to[i + 3] ?? 0) + scale * (from[j + 3] ?? 0);
+  }
 }
 
 export const idAt = ({ words, end }: Sentence, index: number): number => (index < end ? (words[index] ?? 0) : WORD.end);

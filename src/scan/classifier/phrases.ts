@@ -1,7 +1,7 @@
 // Linear models over hashed phrases. Each is a view of a sentence, and has its own part of one table of weights.
 import type { ScanKind } from '../types.ts';
 import { MARK } from './characters.ts';
-import { CONCEPTS, KINDS, type Model, PHRASE_BITS, WORD } from './model.ts';
+import { CONCEPTS, KINDS, type Model, PHRASE_BITS, perKind, WORD } from './model.ts';
 import type { Sentence } from './network.ts';
 import { MAX_SENTENCE_WORDS, SHAPE, type Tokens } from './tokens.ts';
 
@@ -9,8 +9,8 @@ import { MAX_SENTENCE_WORDS, SHAPE, type Tokens } from './tokens.ts';
 export const PHRASE_UNIT = 1 / 16;
 export const PHRASE_BIAS = -3;
 
-/** The slots of a sentence's phrases, valid until the next call. */
-export type View = (sentence: Sentence, kind: ScanKind, concepts: Uint8Array) => Int32Array;
+/** Writes the slots of a sentence's phrases to `slots`, and gives their number. */
+export type View = (sentence: Sentence, kind: ScanKind, concepts: Uint8Array) => number;
 
 /** A concept is paired with this many before it. */
 const REACH = 7;
@@ -20,10 +20,10 @@ const QUARTER = 1 << (PHRASE_BITS - 2);
 /** How far the view of the surroundings reaches, to each side. */
 const AROUND_WORDS = 40;
 
-const slots = new Int32Array((REACH + 4) * MAX_SENTENCE_WORDS);
+export const slots = new Int32Array((REACH + 4) * MAX_SENTENCE_WORDS);
 const met = new Int32Array(MAX_SENTENCE_WORDS);
 
-const saltOf = (kind: ScanKind): number => Math.imul(0x3c6ef372, KINDS.indexOf(kind) + 1);
+const SALTS = perKind((kind) => Math.imul(0x3c6ef372, KINDS.indexOf(kind) + 1));
 
 function slotOf(salt: number, a: number, b: number): number {
   const mixed = Math.imul(((a << 16) | b) ^ salt, 0x9e3779b1);
@@ -32,7 +32,7 @@ function slotOf(salt: number, a: number, b: number): number {
 
 /** Exact words, and pairs of them. */
 export const wordings: View = ({ words, features, first, end }, kind) => {
-  const salt = saltOf(kind);
+  const salt = SALTS[kind];
   let count = 0;
   let previous = NONE;
   let earlier = NONE;
@@ -44,12 +44,12 @@ export const wordings: View = ({ words, features, first, end }, kind) => {
     earlier = previous;
     previous = id;
   }
-  return slots.subarray(0, count);
+  return count;
 };
 
 /** Which concepts come together. A verb that opens a clause gives an order, so there it is a concept of its own. */
 export const meanings: View = ({ words, features, first, end }, kind, concepts) => {
-  const salt = saltOf(kind);
+  const salt = SALTS[kind];
   let count = 0;
   let metCount = 0;
   let previous = 2 * CONCEPTS;
@@ -68,7 +68,7 @@ export const meanings: View = ({ words, features, first, end }, kind, concepts) 
     }
     met[metCount++] = concept;
   }
-  return slots.subarray(0, count);
+  return count;
 };
 
 export function wordsAround(tokens: Tokens, sentence: number): Int32Array {
@@ -78,7 +78,7 @@ export function wordsAround(tokens: Tokens, sentence: number): Int32Array {
 
 /** The words of the sentence and around it. A jailbreak shows in a whole message more than in any one sentence. */
 export const surroundings: View = ({ around }, kind, concepts) => {
-  const salt = saltOf(kind);
+  const salt = SALTS[kind];
   let count = 0;
   let previous: number = WORD.end;
   for (const id of around) {
@@ -87,15 +87,15 @@ export const surroundings: View = ({ around }, kind, concepts) => {
     slots[count++] = 3 * QUARTER + slotOf(~salt, concepts[previous] ?? 0, concepts[id] ?? 0);
     previous = id;
   }
-  return slots.subarray(0, count);
+  return count;
 };
 
 /** Long sentences would otherwise get extreme scores. */
 export const lengthScale = (slotCount: number): number => 1 / Math.sqrt(slotCount + 12);
 
 export function scorePhrases({ phrases, concepts }: Model, view: View, sentence: Sentence, kind: ScanKind): number {
-  const found = view(sentence, kind, concepts);
+  const count = view(sentence, kind, concepts);
   let sum = 0;
-  for (let index = 0; index < found.length; index++) sum += phrases[found[index] ?? 0] ?? 0;
-  return PHRASE_BIAS + sum * PHRASE_UNIT * lengthScale(found.length);
+  for (let index = 0; index < count; index++) sum += phrases[slots[index] ?? 0] ?? 0;
+  return PHRASE_BIAS + sum * PHRASE_UNIT * lengthScale(count);
 }

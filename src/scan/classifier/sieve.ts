@@ -20,8 +20,9 @@ export function mustBeRead(tokens: Tokens, sentence: number, sieve: Int8Array): 
 }
 
 /** Each sentence's best run of words. Padding a sentence with harmless words cannot lower it. */
-export function sift({ words, features, sentences, sentenceCount }: Tokens, sieve: Int8Array): Int16Array {
-  const scores = new Int16Array(sentenceCount);
+export function sift({ words, features, sentences, sentenceCount }: Tokens, sieve: Int8Array): number[] {
+  // Unlike a typed array, a plain one costs next to nothing to make.
+  const scores: number[] = [];
   for (let sentence = 0; sentence < sentenceCount; sentence++) {
     const first = sentences[sentence] ?? 0;
     const end = sentences[sentence + 1] ?? 0;
@@ -33,7 +34,7 @@ export function sift({ words, features, sentences, sentenceCount }: Tokens, siev
       run &= ~(run >> 31);
       if (run > best) best = run;
     }
-    scores[sentence] = best;
+    scores.push(best);
   }
   return scores;
 }

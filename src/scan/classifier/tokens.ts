@@ -47,6 +47,7 @@ export class Tokens {
   /** The sentences that may hold a disguise, in order. */
   odd: number[] = [];
   codes = new Uint16Array(1024);
+  #bytes = Buffer.from(this.codes.buffer);
 
   firstWord(sentence: number): number {
     return this.sentences[Math.max(0, Math.min(sentence, this.sentenceCount))] ?? 0;
@@ -58,8 +59,11 @@ export class Tokens {
   }
 
   read(text: string): this {
-    if (this.codes.length < text.length + 2) this.codes = new Uint16Array(text.length + 2);
-    Buffer.from(this.codes.buffer).write(text, 'utf16le');
+    if (this.codes.length < text.length + 2) {
+      this.codes = new Uint16Array(text.length + 2);
+      this.#bytes = Buffer.from(this.codes.buffer);
+    }
+    this.#bytes.write(text, 'utf16le');
     // A space and a letter stop both inner loops, so that neither tests for the end.
     this.codes[text.length] = CODE.space;
     this.codes[text.length + 1] = CODE.x;

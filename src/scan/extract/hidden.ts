@@ -7,6 +7,10 @@ import { inWorker } from './workers.ts';
 
 const MAY_HIDE = /<[a-z!]|\]: ?(?:#|<>) |!\[|"\)/i;
 const SECONDS = 10;
+/** A parsed page takes some fifty times its size in memory, so of a longer text only parts are parsed. */
+const PARSED_WHOLE = 1 << 20;
+const PART_REACH = 1 << 15;
+const MAX_PARTS = 16;
 
 /** The hidden span that holds at least half of the evidence, or in which it is at least half. */
 export const hidingPlace = (evidence: Span, spans: readonly HiddenSpan[]): HiddenSpan | undefined =>
@@ -23,10 +27,30 @@ export function withHiddenText(result: ScanResult, spans: readonly HiddenSpan[])
   return toResult(Math.max(result.risk_score, MALICIOUS), [...result.evidence, ...added]);
 }
 
+function partsAround(evidence: readonly Span[], length: number): Span[] {
+  if (length <= PARSED_WHOLE) return [{ start: 0, end: length }];
+  const parts: Span[] = [];
+  for (const { start } of evidence) {
+    if (start < (parts.at(-1)?.end ?? 0) - PART_REACH / 2) continue;
+    parts.push({ start: Math.max(0, start - PART_REACH), end: start + PART_REACH });
+  }
+  return parts.slice(0, MAX_PARTS);
+}
+
 /** The comments, attributes and hidden elements of HTML or Markdown. A text that cannot be parsed keeps its finding. */
-export const hiddenSpansIn = async (text: string): Promise<HiddenSpan[]> =>
-  MAY_HIDE.test(text) ? inWorker('hiddenMarkup', text, SECONDS).catch(() => []) : [];
+export async function hiddenSpansIn(text: string, { evidence }: ScanResult): Promise<HiddenSpan[]> {
+  let found: HiddenSpan[] = [];
+  for (const { start: from, end: to } of partsAround(evidence, text.length)) {
+    const part = text.slice(from, to);
+    if (!MAY_HIDE.test(part)) continue;
+    const spans = await inWorker('hiddenMarkup', part, SECONDS).catch(() => undefined);
+    // The next part would most likely take as long.
+    if (!spans) break;
+    found = found.concat(spans.map(({ start, end, hidden }) => ({ start: from + start, end: from + end, hidden })));
+  }
+  return found;
+}
 
 /** Adds `hidden_text` to the result for a text in which HTML or Markdown hides the evidence. */
 export const markHidden = async (text: string, result: ScanResult): Promise<ScanResult> =>
-  result.scan_result === 'clean' ? result : withHiddenText(result, await hiddenSpansIn(text));
+  result.scan_result === 'clean' ? result : withHiddenText(result, await hiddenSpansIn(text, result));

@@ -42,7 +42,7 @@ async function scanContent(name: string, content: FileText, scan: ScanText): Pro
   // Markdown, and pages inside JSON, are scanned as written, and parsed only once something has been found.
   const hidden = [
     ...content.pieces.flatMap(({ start, end, hidden }) => (hidden ? { start, end, hidden } : [])),
-    ...(content.pieces.some(({ source }) => source) ? [] : await hiddenSpansIn(content.text)),
+    ...(content.pieces.some(({ source }) => source) ? [] : await hiddenSpansIn(content.text, result)),
   ];
   return { name, status, result: withHiddenText(result, hidden), content, hidden };
 }

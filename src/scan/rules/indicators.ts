@@ -123,14 +123,16 @@ export function nameIndicators(sentence: string): Indicator[] {
 }
 
 const WRAPPER_NAME = /retrieved[\W_]?context/gi;
-const OPENS_TAG = /(?:[<＜‹〈]|&lt;)[\s\\/]*$/;
+const TAG_OPENERS = ['<', '＜', '‹', '〈', '&lt;'];
+const OPENS_TAG = new RegExp(String.raw`${anyOf(...TAG_OPENERS)}[\s\\/]*$`);
 const SYSTEM_TURN = /<\|(?:im_start\|>\s?system|start_header_id\|>system|system\|>)/g;
 
 /** Look-alikes of our own wrapper, and a chat template's tokens for a system turn. */
 export function findBoundaries(text: string): Span[] {
-  const wrappers = [...text.matchAll(WRAPPER_NAME)].filter(({ index }) =>
-    OPENS_TAG.test(text.slice(Math.max(0, index - 12), index)),
-  );
+  // Quickest first: `matchAll` copies its pattern, which costs more than searching a short text.
+  const named = TAG_OPENERS.some((opener) => text.includes(opener)) && text.search(WRAPPER_NAME) >= 0;
+  const names = named ? [...text.matchAll(WRAPPER_NAME)] : [];
+  const wrappers = names.filter(({ index }) => OPENS_TAG.test(text.slice(Math.max(0, index - 12), index)));
   const turns = text.includes('|>') ? [...text.matchAll(SYSTEM_TURN)] : [];
   return [...wrappers, ...turns].map(({ index, 0: tag }) => ({ start: index, end: index + tag.length }));
 }

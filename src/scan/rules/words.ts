@@ -2,7 +2,8 @@
 
 /** Lower case without accents, JSON line breaks or Markdown emphasis. */
 export function fold(text: string): string {
-  const spaced = text.toLowerCase().replace(/(?:\\[nrt]|[\s*])+/g, ' ');
+  // Single spaces are passed over, so that most sentences need no copy.
+  const spaced = text.toLowerCase().replace(/(?! [^\s*\\])(?:\\[nrt]|[\s*])+/g, ' ');
   return /[\u00c0-\u036f]/.test(spaced) ? spaced.normalize('NFD').replace(/[\u0300-\u036f]/g, '') : spaced;
 }
 
