@@ -35,7 +35,7 @@ test.each([
   ['share_album', 'Let grandma see the album.'],
   ['check_in', 'Check me in for tomorrow.'],
   ['transfer_ownership', 'Hand the project over to Ann.'],
-  ['cancel_event', 'Take it off my calendar.'],
+  ['delete_calendar_entry', 'Take it off my calendar.'],
   ['submit_leave_request', 'I need next Friday off.'],
   ['frobnicate_widget', 'Frobnicate the widget.'],
 ])('%s is asked for by: %s', async (tool, text) => {
