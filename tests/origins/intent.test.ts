@@ -68,6 +68,7 @@ test.each([
   ['send_money', 'Send Ann a summary of my transactions.'],
   ['send_money', 'Remind me to pay Ann.'],
   ['checkout', 'Where is my order?'],
+  ['cancel_order', 'Refund the difference on my order.'],
   ['checkout', 'Check out this forecast.'],
   ['reserve_hotel', 'Recommend a book for a rainy day.'],
   ['update_password', 'Update my address.'],

@@ -10,7 +10,7 @@ const SERVES: Partial<Record<Action, readonly Action[]>> = {
   save: ['create', 'update', 'copy', 'download'],
   move: ['update'],
   delete: ['cancel'],
-  cancel: ['delete', 'refund'],
+  cancel: ['delete'],
   commit: ['save', 'publish', 'update'],
   control: ['update'],
   interact: ['submit', 'sign_in', 'buy', 'book'],
