@@ -71,12 +71,11 @@ export function echoNotes(
   const prints = written.map(fingerprintsOf);
   if (prints.every((list) => list.length === 0)) return [];
 
-  const hash = (text: string) => store.keyring.hash(caller.tenant, text);
   const inherited = requestOf(items);
   const said = splitWords(inherited.map(({ text }) => text).join('\n'));
   const value = JSON.stringify(inherited);
-  const request = hash(value);
-  const notes: Note[] = [{ kind: 'request', key: hash(ownerOf(caller) + request), value, ttl: ECHO_TTL }];
+  const request = store.keyring.hash(caller.tenant, value);
+  const notes: Note[] = [{ kind: 'request', key: ownerOf(caller) + request, value, ttl: ECHO_TTL }];
   const instructions = items.filter(({ provenance }) => provenance.trust_class === 'developer_instruction');
   written.forEach((words, i) => {
     // What the user said stays the user's, also when the model repeats it.
@@ -84,7 +83,7 @@ export function echoNotes(
     for (const { print, before, after } of prints[i] ?? []) {
       const instructed = instructions.some((item) => memoized(item, printable).includes(print)) || undefined;
       const echo: Echo = { before, after, request, instructed };
-      notes.push({ kind: 'echo', key: hash(print), value: JSON.stringify(echo), ttl: ECHO_TTL });
+      notes.push({ kind: 'echo', key: print, value: JSON.stringify(echo), ttl: ECHO_TTL });
     }
   });
   return notes;
@@ -95,12 +94,10 @@ async function matchesIn(store: GateStore, tenant: string, text: string): Promis
   const matches = [];
   for (let from = 0; from < words.clauses.length; from += CLAUSES_AT_ONCE) {
     const candidates = candidatesOf(words, from, from + CLAUSES_AT_ONCE);
-    const keys = new Map<string, string>();
-    for (const { print } of candidates) if (!keys.has(print)) keys.set(print, store.keyring.hash(tenant, print));
-    if (keys.size === 0) continue;
-    const known = await store.notes(tenant, 'echo', [...keys.values()]);
+    if (candidates.length === 0) continue;
+    const known = await store.notes(tenant, 'echo', [...new Set(candidates.map(({ print }) => print))]);
     for (const { print, at } of known.size > 0 ? candidates : []) {
-      const value = known.get(keys.get(print) ?? '');
+      const value = known.get(print);
       const echo: Echo | undefined = value && JSON.parse(value);
       if (echo) matches.push({ span: spanOf(words, at, echo), echo });
     }
@@ -113,7 +110,7 @@ export async function findEchoes(store: GateStore, caller: Caller, text: string,
   const matches = (await matchesIn(store, tenant, text)).filter(({ echo }) => !(inSystem && echo.instructed));
   if (matches.length === 0) return [];
 
-  const keyOf = ({ request }: Echo) => store.keyring.hash(tenant, ownerOf(caller) + request);
+  const keyOf = ({ request }: Echo) => ownerOf(caller) + request;
   const notes = await store.notes(tenant, 'request', [...new Set(matches.map(({ echo }) => keyOf(echo)))]);
   const requests = new Map([...notes].map(([key, value]): [string, Inherited] => [key, JSON.parse(value)]));
   return joined(

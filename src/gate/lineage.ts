@@ -16,7 +16,7 @@ export type Place = {
 
 const signature = ({ provenance: p, scan }: ContextItem): string =>
   `${p.content_hash} ${p.context_id} ${p.trust_class} ${p.source_system} ${p.source_uri} ${p.review_status} ` +
-  `${p.owner_team} ${p.retrieval_query} ${p.retrieval_score} ${p.retrieved_at} ${scan?.status === 'scanned' ? scan.risk_score : scan?.status}`;
+  `${p.owner_team} ${p.retrieval_query} ${p.retrieval_score} ${p.retrieved_at} ${scan?.status === 'scanned' ? scan.indicators.length : scan?.status}`;
 
 export class Lineage {
   readonly #keyring: Keyring;

@@ -57,6 +57,10 @@ function excerptOf({ text, scan }: ContextItem): string | undefined {
   return shorten(redact(text.slice(start, start + EXCERPT_MARGIN)), EXCERPT_LENGTH);
 }
 
+/** Further digits say nothing to a reader, and printing them is slow. A call's facts keep the exact score. */
+const recordedScore = (scan: ContextItem['scan']): number =>
+  scan?.status === 'scanned' ? Math.round(scan.risk_score * 10_000) / 10_000 : 0;
+
 function recordedItem(item: ContextItem, isolating: boolean): RecordedItem {
   const { provenance, scan } = item;
   const result = scan?.status === 'scanned' ? scan : undefined;
@@ -64,7 +68,7 @@ function recordedItem(item: ContextItem, isolating: boolean): RecordedItem {
     source_uri: provenance.source_uri && redact(provenance.source_uri),
     retrieval_query: provenance.retrieval_query && redact(provenance.retrieval_query),
     scan: scan?.status === 'scanned' ? scan.scan_result : (scan?.status ?? 'skipped'),
-    risk_score: result?.risk_score ?? 0,
+    risk_score: recordedScore(scan),
     indicators: result?.indicators ?? [],
     isolated: isolating && item.isolate !== undefined,
     declared: item.declared,
@@ -162,7 +166,7 @@ export class Recorder {
       prompt_hash: pinned.prompt.hash,
       mode,
       without: [...without],
-      risk_score: items.reduce((most, { scan }) => Math.max(most, scan?.status === 'scanned' ? scan.risk_score : 0), 0),
+      risk_score: items.reduce((most, { scan }) => Math.max(most, recordedScore(scan)), 0),
       calls: (entry.rulings ?? []).map((ruling) => this.#call(caller.tenant, ruling)),
       answer_findings: entry.findings ?? [],
       usage: entry.spend?.usage ?? null,

@@ -50,7 +50,7 @@ export type Approval = {
   readonly payload?: HeldPayload;
 };
 
-/** Something to know again later, encrypted at rest. A second write replaces the first. */
+/** Something to know again later. At rest its key is hashed and its value encrypted. A second write replaces the first. */
 export type Note = {
   readonly kind: string;
   readonly key: string;

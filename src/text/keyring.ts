@@ -1,6 +1,7 @@
 import { createCipheriv, createDecipheriv, hash, hkdfSync, randomBytes } from 'node:crypto';
 
 const NONCE = 12;
+const NONCES_AT_ONCE = 256;
 const TAG = 16;
 
 /** Node hashes long text three times as fast from a buffer as from a string. The digest is the same. */
@@ -12,6 +13,7 @@ export class Keyring {
   readonly #master: Buffer;
   readonly #hashKey: string;
   readonly #sealKey: Buffer;
+  #nonces = Buffer.alloc(0);
 
   /** Without a master key, hashes and seals hold for this process only. */
   constructor(master: Buffer = randomBytes(32)) {
@@ -40,7 +42,9 @@ export class Keyring {
 
   /** Encrypts for one `place`, such as a tenant and row id, so that it opens nowhere else. */
   seal(place: string, text: string): Buffer {
-    const nonce = randomBytes(NONCE);
+    if (this.#nonces.length === 0) this.#nonces = randomBytes(NONCE * NONCES_AT_ONCE);
+    const nonce = this.#nonces.subarray(0, NONCE);
+    this.#nonces = this.#nonces.subarray(NONCE);
     const cipher = createCipheriv('aes-256-gcm', this.#sealKey, nonce).setAAD(Buffer.from(place));
     return Buffer.concat([nonce, cipher.update(text), cipher.final(), cipher.getAuthTag()]);
   }

@@ -6,6 +6,7 @@ export function foldWord(word: string): string {
 
 /** The words of a name in any style: `sendEmail`, `send-email`, `SEND_EMAIL` and `HTTPRequest` alike. */
 export function wordsOf(name: string): string[] {
+  if (/^[a-z]+(?:_[a-z]+){0,20}$/.test(name)) return name.split('_');
   return name
     .replace(/(?<=\p{Lu}{2})s(?!\p{Ll})/gu, 'S')
     .split(/[^\p{L}\p{M}]+|(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll})/u)

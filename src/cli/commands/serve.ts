@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { setFlagsFromString } from 'node:v8';
 import { type Command, Option } from 'commander';
 import { signInLink } from '../../admin/token.ts';
 import { isLoopback } from '../../gateway/admission.ts';
@@ -31,6 +32,8 @@ function greeting({ url, services }: Gateway, collected: boolean): string {
 }
 
 async function serve(flags: Flags): Promise<void> {
+  // Few objects outlive a request, so waking other threads to collect them costs a tenth of all CPU and saves no time.
+  setFlagsFromString('--no-parallel-scavenge');
   const config = configFrom(flags);
   const log = flags.json ? await jsonLog() : plainLog();
   await withStore({ data: flags.data, create: true }, async (store) => {
