@@ -3,7 +3,7 @@ import type { Keyring } from '../text/keyring.ts';
 import { Recent } from '../text/recent.ts';
 
 /** In characters of the texts that the entries stand for; what stages derive from a text is of its order. */
-const CAPACITY = 24_000_000;
+const CAPACITY = 16_000_000;
 const ENTRY_COST = 2000;
 /** V8 hashes a longer string by its length alone. */
 const MAX_KEY_LENGTH = 16_383;

@@ -14,9 +14,13 @@ export type Place = {
   keep(id: string): void;
 };
 
-const signature = ({ provenance: p, scan }: ContextItem): string =>
-  `${p.content_hash} ${p.context_id} ${p.trust_class} ${p.source_system} ${p.source_uri} ${p.review_status} ` +
-  `${p.owner_team} ${p.retrieval_query} ${p.retrieval_score} ${p.retrieved_at} ${scan?.status === 'scanned' ? scan.indicators.length : scan?.status}`;
+/** What sluis derives from the content alone is left out, which keeps most signatures short. */
+function signature({ provenance: p, scan }: ContextItem): string {
+  const derived = `${p.content_hash} ${p.trust_class} ${p.source_system} ${scan?.status === 'scanned' ? scan.indicators.length : scan?.status}`;
+  const given = p.source_uri ?? p.owner_team ?? p.retrieval_query ?? p.retrieval_score ?? p.retrieved_at;
+  const isPlain = given === null && p.review_status === 'unreviewed' && p.context_id.startsWith('ctx_');
+  return isPlain ? derived : derived + JSON.stringify(p);
+}
 
 export class Lineage {
   readonly #keyring: Keyring;
