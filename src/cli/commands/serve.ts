@@ -1,5 +1,4 @@
 import { once } from 'node:events';
-import { setFlagsFromString } from 'node:v8';
 import { type Command, Option } from 'commander';
 import { signInLink } from '../../admin/token.ts';
 import { isLoopback } from '../../gateway/admission.ts';
@@ -7,6 +6,7 @@ import { type Gateway, startGateway } from '../../gateway/gateway.ts';
 import { type ConfigFlags, configFrom } from '../config.ts';
 import { storeOptions, withStore } from '../open-store.ts';
 import { configOption, dataOption, modeOption, policyOption, wholeNumber, withoutOption } from '../options.ts';
+import { tuneHeap } from '../serve-heap.ts';
 import { jsonLog, plainLog } from '../serve-log.ts';
 
 type Flags = ConfigFlags & { readonly data: string; readonly json?: boolean };
@@ -32,8 +32,7 @@ function greeting({ url, services }: Gateway, collected: boolean): string {
 }
 
 async function serve(flags: Flags): Promise<void> {
-  // Few objects outlive a request, so waking other threads to collect them costs a tenth of all CPU and saves no time.
-  setFlagsFromString('--no-parallel-scavenge');
+  tuneHeap();
   const config = configFrom(flags);
   const log = flags.json ? await jsonLog() : plainLog();
   await withStore({ data: flags.data, create: true }, async (store) => {

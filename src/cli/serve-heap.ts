@@ -1,0 +1,18 @@
+// V8's defaults suit a page in a browser. These suit a process whose objects mostly end with their request.
+import { getHeapStatistics, setFlagsFromString } from 'node:v8';
+
+/** About what the caches hold. Above it, the heap is full of requests under way. */
+const BUSY_HEAP_BYTES = 130e6;
+const LOOK_MS = 500;
+
+export function tuneHeap(): void {
+  // Waking other threads to collect the young generation costs a tenth of all CPU, and saves no time.
+  setFlagsFromString('--no-parallel-scavenge');
+  // Left alone, the heap may grow to four times what is in use. Collecting sooner costs CPU, so only a large one does.
+  let inForce = 0;
+  setInterval(() => {
+    const percent = getHeapStatistics().used_heap_size > BUSY_HEAP_BYTES ? 25 : 100;
+    if (percent !== inForce) setFlagsFromString(`--heap-growing-percent=${percent}`);
+    inForce = percent;
+  }, LOOK_MS).unref();
+}
