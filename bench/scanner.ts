@@ -1,4 +1,4 @@
-// usage: npm run build && npx tsx bench/scanner.ts
+// Usage: npm run bench -- scanner
 // The built-in tier's CPU time beside that of a rule-based scanner, and how much ordinary Markdown it flags.
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
