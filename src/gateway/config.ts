@@ -2,6 +2,7 @@
 import { dirname, resolve } from 'node:path';
 import { z } from 'zod';
 import { consoleSection } from '../admin/config.ts';
+import { PERMANENT } from '../audit/action.ts';
 import { presetNamed } from '../authorize/policy/presets.ts';
 import { LAYERS } from '../conversation/types.ts';
 import { MAX_BODY_BYTES } from '../exchange/encoding.ts';
@@ -15,7 +16,7 @@ const perMillion = z.number().nonnegative();
 
 const retentionDays = z
   .record(z.string(), z.number().positive())
-  .refine((days) => !('permanent' in days), 'the class "permanent" is never pruned.');
+  .refine((days) => !(PERMANENT in days), `the class "${PERMANENT}" is never pruned.`);
 
 const provider = z.strictObject({
   url: httpUrl.optional(),

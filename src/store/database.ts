@@ -3,6 +3,9 @@ import { type Compilable, type Dialect, DummyDriver, Kysely, type RawBuilder, ty
 import { messageOf, SluisError } from '../errors.ts';
 import type { Tables } from './schema.ts';
 
+/** For reports and searches, which may read many records. */
+export const BACKGROUND_TIMEOUT_MS = 60_000;
+
 export type Statement<Row = unknown> = {
   readonly sql: string;
   readonly parameters: readonly unknown[];

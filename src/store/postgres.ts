@@ -2,6 +2,7 @@ import { PostgresAdapter, PostgresIntrospector, PostgresQueryCompiler, type Sele
 import pg from 'pg';
 import { SluisError } from '../errors.ts';
 import {
+  BACKGROUND_TIMEOUT_MS,
   codeOf,
   compiled,
   type Database,
@@ -13,7 +14,6 @@ import {
 } from './database.ts';
 import type { Tables } from './schema.ts';
 
-const BACKGROUND_TIMEOUT_MS = 60_000;
 const DEADLOCK = '40P01';
 
 // Counts, times and sums all fit a double.

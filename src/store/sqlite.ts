@@ -6,6 +6,7 @@ import { type Compilable, SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler
 import type { Piscina } from 'piscina';
 import { packageFile } from '../package.ts';
 import {
+  BACKGROUND_TIMEOUT_MS,
   codeOf,
   compiled,
   type Database,
@@ -17,7 +18,6 @@ import {
 } from './database.ts';
 import { Connection } from './sqlite-connection.ts';
 
-const BACKGROUND_TIMEOUT_MS = 60_000;
 const syncFile = promisify(fdatasync);
 
 /** One connection on the main thread, which never blocks it to wait for a lock or for a commit to reach the disk. */
