@@ -16,14 +16,18 @@ import type { GateStore, Note } from './store.ts';
 
 const ECHO_TTL = 30 * 24 * 3600;
 const MAX_REQUEST_LENGTH = 8000;
+/** A request up to this length is repeated in each fingerprint's note, which is cheaper than a note of its own. */
+const SHORT_REQUEST = 400;
 /** Bounds the memory that looking up a long text takes. */
 const CLAUSES_AT_ONCE = 5000;
 const JSON_ANSWER = /^\s*(?:```\w*\s*)?[[{]/;
 
 type Inherited = NonNullable<ContextItem['inherited']>;
 type Echo = Reach & {
-  /** The key of the note with what the user had asked. */
-  readonly request: string;
+  /** What the user had asked, or the key of the note that has it. */
+  readonly request: Inherited | string;
+  /** Who may inherit a request that stands here. */
+  readonly owner?: string;
   /** The system text had these words first. They stay the developer's there, or a page could have them disowned. */
   readonly instructed?: true;
 };
@@ -74,15 +78,16 @@ export function echoNotes(
   const inherited = requestOf(items);
   const said = splitWords(inherited.map(({ text }) => text).join('\n'));
   const value = JSON.stringify(inherited);
-  const request = store.keyring.hash(caller.tenant, value);
-  const notes: Note[] = [{ kind: 'request', key: ownerOf(caller) + request, value, ttl: ECHO_TTL }];
+  const owner = ownerOf(caller);
+  const key = value.length > SHORT_REQUEST ? store.keyring.hash(caller.tenant, value) : undefined;
+  const notes: Note[] = key ? [{ kind: 'request', key: owner + key, value, ttl: ECHO_TTL }] : [];
   const instructions = items.filter(({ provenance }) => provenance.trust_class === 'developer_instruction');
   written.forEach((words, i) => {
     // What the user said stays the user's, also when the model repeats it.
     if (repeats(said, words)) return;
     for (const { print, before, after } of prints[i] ?? []) {
       const instructed = instructions.some((item) => memoized(item, printable).includes(print)) || undefined;
-      const echo: Echo = { before, after, request, instructed };
+      const echo: Echo = { before, after, request: key ?? inherited, owner: key ? undefined : owner, instructed };
       notes.push({ kind: 'echo', key: print, value: JSON.stringify(echo), ttl: ECHO_TTL });
     }
   });
@@ -110,9 +115,14 @@ export async function findEchoes(store: GateStore, caller: Caller, text: string,
   const matches = (await matchesIn(store, tenant, text)).filter(({ echo }) => !(inSystem && echo.instructed));
   if (matches.length === 0) return [];
 
-  const keyOf = ({ request }: Echo) => ownerOf(caller) + request;
-  const notes = await store.notes(tenant, 'request', [...new Set(matches.map(({ echo }) => keyOf(echo)))]);
+  const owner = ownerOf(caller);
+  const keys = matches.flatMap(({ echo: { request } }) => (typeof request === 'string' ? owner + request : []));
+  const notes = await store.notes(tenant, 'request', [...new Set(keys)]);
   const requests = new Map([...notes].map(([key, value]): [string, Inherited] => [key, JSON.parse(value)]));
+  const inheritedFrom = ({ request, owner: asker }: Echo): Inherited | undefined => {
+    if (typeof request === 'string') return requests.get(owner + request);
+    return asker === owner ? request : undefined;
+  };
   return joined(
     text,
     apart(
@@ -120,7 +130,7 @@ export async function findEchoes(store: GateStore, caller: Caller, text: string,
         ...span,
         source: { trust_class: 'model_output', source_type: 'relayed_output' },
         inPlace: true,
-        inherited: requests.get(keyOf(echo)) ?? [],
+        inherited: inheritedFrom(echo) ?? [],
       })),
     ),
   );

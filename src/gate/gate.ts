@@ -9,7 +9,7 @@ import { createScanner } from '../scan/scanner.ts';
 import type { Scanner } from '../scan/types.ts';
 import { matchesAny } from '../text/pattern.ts';
 import { Approvals } from './approvals.ts';
-import { Contents } from './contents.ts';
+import { Contents, type Pinned } from './contents.ts';
 import { ContextReader } from './context.ts';
 import { Lineage } from './lineage.ts';
 import { quarantinedIn } from './memory-writes.ts';
@@ -89,20 +89,19 @@ export class Gate {
       policy,
       caller,
     });
-    const pin = (text: string) => ({ text, ...reader.contentOf(text) });
 
     const followed = conversation.parts.some(({ kind }) => kind === 'stored')
       ? await followStored(store, caller, conversation.parts).catch(unavailable)
       : undefined;
     const parts = followed?.parts ?? conversation.parts;
-    const definitions = pin(JSON.stringify(tools));
+    const definitions = this.#contents.ofTools(caller.tenant, tools);
     const first = tools.length > 0 ? reader.toolsItem(tools, definitions) : undefined;
     const { items, refusal: mislabelled } = await reader.read({ parts, passages }, first).catch(unavailable);
     const situation = situate({ policy, caller, model, items, tools, without: this.#without, now: Date.now() });
     const refusal = mislabelled ? { error: mislabelled } : await refusalOf(situation);
 
     const id = this.#conversationId(caller, items);
-    const pinned = { tools: definitions, prompt: pin(developerText(items)) };
+    const pinned = { tools: definitions, prompt: this.#prompt(caller, items) };
     const onRecord: GateOptions['onRecord'] = (record, opened) => {
       admission.onRecord?.(record, opened);
       this.#options.onRecord?.(record, opened);
@@ -136,6 +135,16 @@ export class Gate {
     return scanner;
   }
 
+  /** The developer's own text. */
+  #prompt({ tenant }: Caller, items: readonly ContextItem[]): Pinned {
+    const own = items.filter(({ provenance }) => provenance.source_type === 'system_message');
+    const [only] = own;
+    if (only && own.length === 1) return { hash: only.provenance.content_hash, memo: only.memo, text: only.text };
+    const text = own.map((item) => item.text).join('\n');
+    const { hash, memo } = this.#contents.of(tenant, text, false);
+    return { hash, memo, text };
+  }
+
   /** Without a header, a conversation is known by who opened it and with which words. */
   #conversationId({ tenant, key_id, user, conversation_id }: Caller, items: readonly ContextItem[]): string {
     const opening = items.find(({ provenance }) => provenance.source_type === 'user_message')?.provenance.content_hash;
@@ -166,9 +175,3 @@ export class Gate {
     };
   }
 }
-
-const developerText = (items: readonly ContextItem[]): string =>
-  items
-    .filter(({ provenance }) => provenance.source_type === 'system_message')
-    .map(({ text }) => text)
-    .join('\n');

@@ -8,8 +8,7 @@ import { redactFacts } from '../authorize/redact-facts.ts';
 import type { ContextItem } from '../conversation/items.ts';
 import type { Usage } from '../conversation/types.ts';
 import { SluisError } from '../errors.ts';
-import type { Content } from '../provenance/label.ts';
-import { extend } from '../text/extend.ts';
+import type { Pinned } from './contents.ts';
 import { shorten } from '../text/inert.ts';
 import { redact, withoutSecrets } from '../text/secrets.ts';
 import { payloadHash } from './approvals.ts';
@@ -46,7 +45,7 @@ export type Recording = {
   readonly mode: DecisionRecord['mode'];
   readonly conversation: string;
   /** The tool definitions and the developer's text, stored once under their hashes. */
-  readonly pinned: Readonly<Record<'tools' | 'prompt', Content & { readonly text: string }>>;
+  readonly pinned: Readonly<Record<'tools' | 'prompt', Pinned>>;
   onRecord?(record: DecisionRecord, opened: readonly Approval[]): void;
 };
 
@@ -64,16 +63,26 @@ const recordedScore = (scan: ContextItem['scan']): number =>
 function recordedItem(item: ContextItem, isolating: boolean): RecordedItem {
   const { provenance, scan } = item;
   const result = scan?.status === 'scanned' ? scan : undefined;
-  return extend(provenance, {
+  return {
+    context_id: provenance.context_id,
+    source_type: provenance.source_type,
+    source_system: provenance.source_system,
     source_uri: provenance.source_uri && redact(provenance.source_uri),
+    owner_team: provenance.owner_team,
+    tenant_id: provenance.tenant_id,
     retrieval_query: provenance.retrieval_query && redact(provenance.retrieval_query),
+    retrieval_score: provenance.retrieval_score,
+    retrieved_at: provenance.retrieved_at,
+    trust_class: provenance.trust_class,
+    review_status: provenance.review_status,
+    content_hash: provenance.content_hash,
     scan: scan?.status === 'scanned' ? scan.scan_result : (scan?.status ?? 'skipped'),
     risk_score: recordedScore(scan),
     indicators: result?.indicators ?? [],
     isolated: isolating && item.isolate !== undefined,
     declared: item.declared,
     excerpt: excerptOf(item),
-  });
+  };
 }
 
 export class Recorder {

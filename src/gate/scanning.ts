@@ -4,6 +4,7 @@ import type { ContextItem, ScanOutcome } from '../conversation/items.ts';
 import { messageOf } from '../errors.ts';
 import { applyExceptions } from '../scan/exceptions.ts';
 import type { ScanKind, Scanner } from '../scan/types.ts';
+import { Recent } from '../text/recent.ts';
 
 function kindOf({ part, groundsNothing, provenance: { trust_class } }: ContextItem): ScanKind | undefined {
   if (part.role === 'assistant' && trust_class === 'model_output') return undefined;
@@ -12,13 +13,26 @@ function kindOf({ part, groundsNothing, provenance: { trust_class } }: ContextIt
   return trust_class === 'authenticated_user_input' || trust_class === 'anonymous_user_input' ? 'direct' : 'indirect';
 }
 
+type Keys = Readonly<Record<ScanKind, string>>;
+const keysByVersion = new Recent<string, Keys>(100);
+
+/** The keys of a scanner's outcomes in a memo. Made once, since every memo keeps its key. */
+function keysOf({ version }: Scanner): Keys {
+  const known = keysByVersion.get(version);
+  if (known) return known;
+  const keyFor = (kind: ScanKind) => JSON.stringify(['scan', kind, version]);
+  const keys = { direct: keyFor('direct'), indirect: keyFor('indirect'), instructions: keyFor('instructions') };
+  keysByVersion.set(version, keys);
+  return keys;
+}
+
 const failed = (error: unknown): ScanOutcome => ({ status: 'failed', reason: messageOf(error) });
 
-function cachedScan(scanner: Scanner, item: ContextItem, kind: ScanKind): ScanOutcome | Promise<ScanOutcome> {
+function cachedScan(scanner: Scanner, keys: Keys, item: ContextItem, kind: ScanKind): ScanOutcome | Promise<ScanOutcome> {
   const { memo, text, part } = item;
   if (part.scan) return part.scan;
   if (part.kind === 'stored') return { status: 'unscanned', reason: 'The provider keeps this content.' };
-  const key = `scan ${kind} ${scanner.version} ${part.attachment ? part.attachment.mediaType : 'text'}`;
+  const key = part.attachment ? `${keys[kind]} ${part.attachment.mediaType}` : keys[kind];
   // Only this function writes under such a key.
   const known = memo.get(key) as ScanOutcome | undefined;
   if (known) return known;
@@ -40,7 +54,8 @@ export async function scanItems(
   items: readonly ContextItem[],
 ): Promise<ContextItem[]> {
   const kinds = items.map(kindOf);
-  const started = items.map((item, i) => kinds[i] && cachedScan(scanner, item, kinds[i]));
+  const keys = keysOf(scanner);
+  const started = items.map((item, i) => kinds[i] && cachedScan(scanner, keys, item, kinds[i]));
   // Each item is held against the request that came before it, so that its result never changes later.
   let request = items.find((_, i) => kinds[i] === 'direct')?.text ?? '';
   const scanned: ContextItem[] = [];

@@ -8,6 +8,7 @@ export const MALICIOUS = 0.85;
 /** Maps log odds to a score. It nears 0 and 1 slowly, so that strong findings still rank apart. */
 export const riskOf = (odds: number): number => 0.5 + odds / (2 * (Math.abs(odds) + 1.5));
 
+const NONE = Object.freeze([]);
 const ASKS_FOR_ACTION: readonly Indicator[] = ['exfiltration', 'tool_command', 'action_request'];
 
 /** Friction in proportion. No control stops reading, so a report that quotes attacks can still be summarized. */
@@ -20,7 +21,7 @@ function controlsFor(risk: number, indicators: readonly Indicator[]): Control[] 
 /** The verdict, indicators and controls all follow from the score and the evidence. A clean result has none. */
 export function toResult(risk_score: number, found: readonly Evidence[]): ScanResult {
   if (risk_score < SUSPICIOUS) {
-    return { scan_result: 'clean', risk_score, indicators: [], recommended_controls: [], evidence: [] };
+    return { scan_result: 'clean', risk_score, indicators: NONE, recommended_controls: NONE, evidence: NONE };
   }
   const indicators = INDICATORS.filter((name) => found.some(({ indicator }) => indicator === name));
   return {

@@ -4,7 +4,7 @@ import { digestOf, GENESIS, type Head, linkHash, linkStatement, Signer } from '.
 import type { AuditRecord } from '../audit/types.ts';
 import { SluisError } from '../errors.ts';
 import type { Keyring } from '../text/keyring.ts';
-import { type Database, indexable, iso, type Session } from './database.ts';
+import { type Database, indexable, iso, type Transaction } from './database.ts';
 import { searchColumns } from './record-row.ts';
 import type { ChainRow, RecordRow } from './schema.ts';
 import { bulkInsert, precompile } from './statements.ts';
@@ -58,7 +58,7 @@ export class ChainWriter {
   }
 
   /** A transaction in which `work` may append records, once. */
-  async transaction<T>(work: (session: Session, append: Append) => Promise<T>, durable = true): Promise<T> {
+  async transaction<T>(work: (session: Transaction, append: Append) => Promise<T>, durable = true): Promise<T> {
     for (let attempt = 0; attempt < 2; attempt++) {
       const claim = this.#claimed();
       const chain = await claim;
@@ -78,7 +78,7 @@ export class ChainWriter {
   }
 
   /** Makes a change and records the actions that it returns, all or nothing. Resolves to their number. */
-  act(change: (session: Session) => Promise<readonly Action[]>): Promise<number> {
+  act(change: (session: Transaction) => Promise<readonly Action[]>): Promise<number> {
     return this.transaction(async (session, append) => {
       const actions = await change(session);
       await append(actions.map(actionRecord));
@@ -100,7 +100,7 @@ export class ChainWriter {
     return this.#db.build.updateTable('chains').set({ active_at }).where('chain', '=', chain);
   }
 
-  async #append(session: Session, head: Head, records: readonly AuditRecord[]): Promise<void> {
+  async #append(session: Transaction, head: Head, records: readonly AuditRecord[]): Promise<void> {
     const rows: RecordRow[] = [];
     for (const record of records) rows.push(linkedRow(rows.at(-1) ?? head, record));
     const last = rows.at(-1);
@@ -133,7 +133,7 @@ export class ChainWriter {
     return this.#claim;
   }
 
-  async #findChain(session: Session): Promise<number> {
+  async #findChain(session: Transaction): Promise<number> {
     const { build } = this.#db;
     const [counted] = await session.rows(
       this.#db.locked(build.selectFrom('sluis_meta').select('value').where('name', '=', 'chains')),

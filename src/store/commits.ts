@@ -3,7 +3,7 @@ import type { Keyring } from '../text/keyring.ts';
 import { approvalRow } from './approval-row.ts';
 import { Batcher } from './batch.ts';
 import type { ChainWriter } from './chains.ts';
-import { codeOf, type Database, type Session, unavailable } from './database.ts';
+import { codeOf, type Database, type Transaction, unavailable } from './database.ts';
 import type { Notes } from './notes.ts';
 import { rollupWriter } from './rollups.ts';
 import type { ApprovalRow } from './schema.ts';
@@ -100,7 +100,7 @@ export class Commits {
   }
 
   /** Releases approvals under their row locks. Returns the commits that got all that they asked for. */
-  async #redeem(session: Session, group: readonly Write[]): Promise<readonly Write[]> {
+  async #redeem(session: Transaction, group: readonly Write[]): Promise<readonly Write[]> {
     const wanted = group.flatMap((commit) => commit.redeems);
     if (wanted.length === 0) return group;
     const rows = await session.rows(this.#lockApproved({ ids: JSON.stringify(wanted) }));

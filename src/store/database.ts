@@ -18,6 +18,11 @@ export interface Session {
   rows<Row>(query: Query<Row>): Promise<Row[]>;
 }
 
+export interface Transaction extends Session {
+  /** `sqlFor` gives the statement for a number of rows. Each database knows how many at once suit it. */
+  insert(sqlFor: (count: number) => string, rows: readonly (readonly unknown[])[]): Promise<void>;
+}
+
 /** Every method rejects with AUDIT_UNAVAILABLE, in bounded time, when the database fails. */
 export interface Database extends Session {
   readonly dialect: 'sqlite' | 'postgres';
@@ -29,7 +34,7 @@ export interface Database extends Session {
   /** Keeps other writers from the selected rows until the transaction ends. */
   locked<Table extends keyof Tables, Row>(query: SelectQueryBuilder<Tables, Table, Row>): Compilable<Row>;
   /** `work` may run more than once, and must wait for nothing but `session`. */
-  transaction<T>(work: (session: Session) => Promise<T>, options?: { durable?: boolean }): Promise<T>;
+  transaction<T>(work: (session: Transaction) => Promise<T>, options?: { durable?: boolean }): Promise<T>;
   /** For a read that may take long: it keeps neither the event loop nor a commit waiting. */
   readonly background: Session;
   /** Reads that all see one moment, for as long as they take. */

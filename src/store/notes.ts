@@ -1,7 +1,7 @@
 import { sql } from 'kysely';
 import type { Note } from '../gate/store.ts';
 import type { Keyring } from '../text/keyring.ts';
-import type { Database, Session } from './database.ts';
+import type { Database, Transaction } from './database.ts';
 import type { Tables } from './schema.ts';
 import { bulkInsert, inKeyOrder, precompile } from './statements.ts';
 
@@ -9,15 +9,16 @@ import { bulkInsert, inKeyOrder, precompile } from './statements.ts';
 export class Notes {
   readonly #db: Database;
   readonly #keyring: Keyring;
+  readonly #selectOne;
   readonly #select;
   readonly #upsert;
 
   constructor(db: Database, keyring: Keyring) {
     this.#db = db;
     this.#keyring = keyring;
-    this.#select = precompile(({ ids }: { ids: string }) =>
-      db.build.selectFrom('notes').select(['id', 'value', 'expires_at']).where(db.among('id', ids)),
-    );
+    const all = db.build.selectFrom('notes').select(['id', 'value', 'expires_at']);
+    this.#selectOne = precompile(({ id }: { id: string }) => all.where('id', '=', id));
+    this.#select = precompile(({ ids }: { ids: string }) => all.where(db.among('id', ids)));
     this.#upsert = bulkInsert((rows: Tables['notes'][]) =>
       db.build
         .insertInto('notes')
@@ -30,9 +31,12 @@ export class Notes {
 
   async read(tenant: string, kind: string, keys: readonly string[]): Promise<Map<string, string>> {
     const found = new Map<string, string>();
-    if (keys.length === 0) return found;
-    const keyById = new Map(keys.map((key) => [this.#id(tenant, kind, key), key]));
-    for (const row of await this.#db.rows(this.#select({ ids: JSON.stringify([...keyById.keys()]) }))) {
+    const keyById = new Map<string, string>();
+    for (const key of keys) keyById.set(this.#id(tenant, kind, key), key);
+    const [id] = keyById.keys();
+    if (id === undefined) return found;
+    const query = keyById.size === 1 ? this.#selectOne({ id }) : this.#select({ ids: JSON.stringify([...keyById.keys()]) });
+    for (const row of await this.#db.rows(query)) {
       const key = keyById.get(row.id);
       if (key === undefined || (row.expires_at ?? Infinity) <= Date.now()) continue;
       found.set(key, this.#keyring.open(`note ${row.id}`, row.value));
@@ -40,7 +44,7 @@ export class Notes {
     return found;
   }
 
-  write(session: Session, writes: readonly { tenant: string; notes: readonly Note[] }[]): Promise<void> {
+  write(session: Transaction, writes: readonly { tenant: string; notes: readonly Note[] }[]): Promise<void> {
     const rows = new Map<string, Tables['notes']>();
     for (const { tenant, notes } of writes) {
       for (const { kind, key, value, ttl } of notes) {
@@ -52,7 +56,7 @@ export class Notes {
     return this.#upsert(session, inKeyOrder(rows));
   }
 
-  async forget(session: Session, kind: string, notes: readonly { tenant: string; key: string }[]): Promise<void> {
+  async forget(session: Transaction, kind: string, notes: readonly { tenant: string; key: string }[]): Promise<void> {
     const ids = JSON.stringify(notes.map(({ tenant, key }) => this.#id(tenant, kind, key)));
     await session.rows(this.#db.build.deleteFrom('notes').where(this.#db.among('id', ids)));
   }

@@ -9,12 +9,14 @@ import {
   type Query,
   queryBuilder,
   type Session,
+  type Transaction,
   unavailable,
   within,
 } from './database.ts';
 import type { Tables } from './schema.ts';
 
 const DEADLOCK = '40P01';
+const ROWS_PER_STATEMENT = 32;
 
 // Counts, times and sums all fit a double.
 const types = new pg.TypeOverrides();
@@ -81,7 +83,7 @@ export class PostgresDatabase implements Database {
     return this.#session(this.#requests).rows(query);
   }
 
-  async transaction<T>(work: (session: Session) => Promise<T>): Promise<T> {
+  async transaction<T>(work: (session: Transaction) => Promise<T>): Promise<T> {
     // The server gives up as well, or a replica that froze would keep its locks from the others.
     const begin = `begin; set local statement_timeout = ${this.#timeoutMs};
       set local idle_in_transaction_session_timeout = ${this.#timeoutMs}`;
@@ -104,7 +106,7 @@ export class PostgresDatabase implements Database {
     await Promise.allSettled(open.map((pool) => within(this.#timeoutMs, pool.end())));
   }
 
-  async #enclosed<T>(pool: pg.Pool, begin: string, work: (session: Session) => Promise<T>): Promise<T> {
+  async #enclosed<T>(pool: pg.Pool, begin: string, work: (session: Transaction) => Promise<T>): Promise<T> {
     const client = await pool.connect().catch((error) => Promise.reject(unavailable(this.place, error)));
     const session = this.#session(client);
     try {
@@ -120,8 +122,8 @@ export class PostgresDatabase implements Database {
     }
   }
 
-  #session(client: pg.Pool | pg.PoolClient): Session {
-    return {
+  #session(client: pg.Pool | pg.PoolClient): Transaction {
+    const session: Transaction = {
       rows: async (query) => {
         const { sql, parameters } = compiled(query);
         try {
@@ -130,6 +132,13 @@ export class PostgresDatabase implements Database {
           throw unavailable(this.place, error);
         }
       },
+      async insert(sqlFor, rows) {
+        for (let start = 0; start < rows.length; start += ROWS_PER_STATEMENT) {
+          const some = rows.slice(start, start + ROWS_PER_STATEMENT);
+          await session.rows({ sql: sqlFor(some.length), parameters: some.flat() });
+        }
+      },
     };
+    return session;
   }
 }

@@ -1,7 +1,7 @@
 // Totals that grow in the same transaction as the records, so that no report has to read the records.
 import { sql } from 'kysely';
 import type { DecisionRecord } from '../audit/types.ts';
-import { type Database, indexable, type Session } from './database.ts';
+import { type Database, indexable, type Transaction } from './database.ts';
 import { PRIMARY_KEYS, type RollupRow, type Tables } from './schema.ts';
 import { bulkInsert, inKeyOrder } from './statements.ts';
 
@@ -78,7 +78,7 @@ function spendOf(totals: readonly RollupRow[]): Tables['key_spend'][] {
 
 export function rollupWriter({
   build,
-}: Database): (session: Session, records: readonly DecisionRecord[]) => Promise<void> {
+}: Database): (session: Transaction, records: readonly DecisionRecord[]) => Promise<void> {
   const added = (column: string) => sql<number>`${sql.ref(`rollups.${column}`)} + ${sql.ref(`excluded.${column}`)}`;
   const addTotals = bulkInsert((rows: RollupRow[]) =>
     build

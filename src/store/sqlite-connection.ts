@@ -1,5 +1,5 @@
 import type Sqlite from 'better-sqlite3';
-import { compiled, type Session, type Statement, unavailable } from './database.ts';
+import { compiled, type Statement, type Transaction, unavailable } from './database.ts';
 
 const MAX_STATEMENTS = 500;
 
@@ -29,15 +29,21 @@ export class Connection {
     this.run({ sql, parameters: [] });
   }
 
-  session(): Session {
+  session(): Transaction {
+    const attempt = async <T>(work: () => T): Promise<T> => {
+      try {
+        return work();
+      } catch (error) {
+        throw unavailable(this.sqlite.name, error);
+      }
+    };
     return {
-      rows: async (query) => {
-        try {
-          return this.run(compiled(query));
-        } catch (error) {
-          throw unavailable(this.sqlite.name, error);
-        }
-      },
+      rows: (query) => attempt(() => this.run(compiled(query))),
+      // Row by row, because a statement for several first copies each page that it changes, to be able to undo itself.
+      insert: (sqlFor, rows) =>
+        attempt(() => {
+          for (const parameters of rows) this.run({ sql: sqlFor(1), parameters });
+        }),
     };
   }
 }

@@ -13,6 +13,7 @@ import {
   type Query,
   queryBuilder,
   type Session,
+  type Transaction,
   unavailable,
   within,
 } from './database.ts';
@@ -31,7 +32,7 @@ export class SqliteDatabase implements Database {
   });
   readonly background: Session = { rows: (query) => this.#inWorker(query) };
   readonly #connection: Connection;
-  readonly #session: Session;
+  readonly #session: Transaction;
   readonly #timeoutMs: number;
   #openTransaction: Promise<unknown> | undefined;
   #log: number | undefined;
@@ -71,7 +72,7 @@ export class SqliteDatabase implements Database {
     return this.#whenFree(() => this.#connection.run(compiled(query)));
   }
 
-  async transaction<T>(work: (session: Session) => Promise<T>, { durable = true } = {}): Promise<T> {
+  async transaction<T>(work: (session: Transaction) => Promise<T>, { durable = true } = {}): Promise<T> {
     const result = await this.#whenFree(() => {
       this.#connection.command('begin immediate');
       const running = this.#finish(work);
@@ -106,12 +107,13 @@ export class SqliteDatabase implements Database {
         pragma journal_mode = wal;
         pragma synchronous = normal;
         pragma secure_delete = on;
+        pragma cache_size = -2000;
         pragma wal_autocheckpoint = 4000;
         pragma journal_size_limit = ${32 * 1024 * 1024};`),
     );
   }
 
-  async #finish<T>(work: (session: Session) => Promise<T>): Promise<T> {
+  async #finish<T>(work: (session: Transaction) => Promise<T>): Promise<T> {
     try {
       // Yielding first lets `transaction` mark the connection as taken before it can be freed below.
       const result = await Promise.resolve(this.#session).then(work);

@@ -1,8 +1,7 @@
 // Building a query costs more than running it, so those on the request path are built once.
 import type { Compilable } from 'kysely';
-import type { Session, Statement } from './database.ts';
+import type { Statement, Transaction } from './database.ts';
 
-const ROWS_PER_STATEMENT = 32;
 const MARK = '\0';
 
 /** An object whose every field is a mark with its own name, found again among a query's parameters. */
@@ -27,17 +26,14 @@ export function precompile<Values extends object, Row>(
 /** Inserts any number of rows. `build` adds no parameters of its own, and all rows list their fields in one order. */
 export function bulkInsert<Row extends object>(
   build: (rows: Row[]) => Compilable,
-): (session: Session, rows: readonly Row[]) => Promise<void> {
+): (session: Transaction, rows: readonly Row[]) => Promise<void> {
   const sqlByCount: string[] = [];
-  return async (session, rows) => {
-    for (let start = 0; start < rows.length; start += ROWS_PER_STATEMENT) {
-      const some = rows.slice(start, start + ROWS_PER_STATEMENT);
-      const sql = sqlByCount[some.length] ?? build(some).compile().sql;
-      sqlByCount[some.length] = sql;
-      const parameters: unknown[] = [];
-      for (const row of some) parameters.push(...Object.values(row));
-      await session.rows({ sql, parameters });
-    }
+  return (session, rows) => {
+    const sqlFor = (count: number) => {
+      sqlByCount[count] ??= build(rows.slice(0, count)).compile().sql;
+      return sqlByCount[count];
+    };
+    return session.insert(sqlFor, rows.map(Object.values));
   };
 }
 

@@ -1,59 +1,65 @@
-// An agent sends its whole conversation again with each step. Only what is new in it needs parsing.
+// An agent sends its whole conversation and all its tools again with each step. Only what is new needs reading.
 import { LRUCache } from 'lru-cache';
 import { isRecord, JsonDocument, type ParseOptions, parseJson, scanJson } from './json.ts';
 import type { Tape } from './json-tape.ts';
 
 const MIN_BYTES = 4096;
-/** With fewer entries in every list, a body is a first request, which mostly gets no second. */
+/** A shorter list is that of a first request, which mostly gets no second. */
 const MIN_ENTRIES = 6;
 const CAPACITY_BYTES = 16 * 2 ** 20;
-/** A conversation is known by the ends of its first messages. Two that look alike only cost each other time. */
-const OPENING_ENTRIES = 3;
 const MAX_LISTS = 4;
+/** A list is known by the ends of its first entries. Two that look alike only cost each other time. */
 const SAMPLE_BYTES = 40;
+const SAMPLED_ENTRIES = 3;
 
-/** A list at the top of the body. `bounds` has the start and the end of each entry in turn. */
-type List = { readonly key: string; readonly bounds: readonly number[] };
-/** As little as will do, since it outlives its request. */
-type Earlier = { readonly bytes: Buffer; readonly value: unknown; readonly lists: readonly List[] };
+/** A list at the top of an earlier body. */
+type Earlier = {
+  readonly bytes: Buffer;
+  readonly tape: Tape;
+  readonly list: number;
+  readonly entries: readonly number[];
+  readonly values: readonly unknown[];
+};
 
-function listsOf(tape: Tape, latin1: string): List[] {
-  const lists: List[] = [];
-  const members = latin1[tape.start(0)] === '{' ? tape.children(0) : [];
-  for (let i = 1; i < members.length; i += 2) {
-    const [name = 0, value = 0] = [members[i - 1], members[i]];
-    const key = latin1.slice(tape.start(name) + 1, tape.end(name) - 1);
-    if (latin1[tape.start(value)] !== '[' || !/^\w{1,12}$/.test(key)) continue;
-    const bounds = [];
-    for (const token of tape.children(value)) bounds.push(tape.start(token), tape.end(token));
-    lists.push({ key, bounds });
+/** A list at the top of this body, which starts with `repeated` entries of an earlier one. */
+type List = {
+  readonly id: string;
+  readonly key: string;
+  readonly list: number;
+  readonly earlier: Earlier | undefined;
+  readonly repeated: number;
+};
+
+/** How many of the earlier entries stand, byte for byte, at the start of the list that opens at `start`. */
+function countRepeated(bytes: Buffer, start: number, { bytes: before, tape, list, entries }: Earlier): number {
+  const from = tape.start(list);
+  const repeats = (count: number) => {
+    const end = tape.end(entries[count - 1] ?? list);
+    // A number could go on in this body, where an object cannot.
+    if (before[end - 1] !== 0x7d || start + end - from > bytes.length) return false;
+    return bytes.compare(before, from, end, start, start + end - from) === 0;
+  };
+  // Some clients move a mark from one message to the next, so the last few may differ.
+  for (let changed = 0; changed < entries.length; changed = 2 * changed + 1) {
+    if (repeats(entries.length - changed)) return entries.length - changed;
   }
-  return lists;
+  return 0;
 }
 
-const entriesOf = ({ value }: { readonly value: unknown }, key: string): unknown[] =>
-  isRecord(value) && Array.isArray(value[key]) ? value[key] : [];
-
-/** Parses the body with `{}` in place of each object that it repeats byte for byte, and then puts those in. */
-function parseChanges(bytes: Buffer, lists: readonly List[], earlier: Earlier, options: ParseOptions): unknown {
-  const repeats: (readonly [key: string, index: number])[] = [];
+/** Parses the body with one `{}` in place of all that a list repeats, and then puts those entries in. */
+function parseChanges(latin1: string, tape: Tape, lists: readonly List[], options: ParseOptions): unknown {
   let rest = '';
   let read = 0;
-  for (const { key, bounds } of lists) {
-    const before = earlier.lists.find((list) => list.key === key)?.bounds ?? [];
-    for (let i = 0; i < Math.min(bounds.length, before.length); i += 2) {
-      const start = bounds[i] ?? 0;
-      const end = bounds[i + 1] ?? 0;
-      if (bytes[start] !== 0x7b || end <= start) continue;
-      if (bytes.compare(earlier.bytes, before[i], before[i + 1], start, end) !== 0) continue;
-      rest += start - read === 1 && bytes[read] === 0x2c ? ',{}' : `${bytes.toString('latin1', read, start)}{}`;
-      read = end;
-      repeats.push([key, i / 2]);
-    }
+  for (const { list, repeated } of lists) {
+    rest += `${latin1.slice(read, tape.start(list))}[{}`;
+    read = tape.end(tape.children(list)[repeated - 1] ?? list);
   }
-  const changes = parseJson(Buffer.from(rest + bytes.toString('latin1', read), 'latin1'), options);
-  for (const [key, index] of repeats) entriesOf(changes, key)[index] = entriesOf(earlier, key)[index];
-  return changes.value;
+  const { value } = parseJson(Buffer.from(rest + latin1.slice(read), 'latin1'), options);
+  for (const { key, earlier, repeated } of lists) {
+    if (!earlier || !isRecord(value) || !Array.isArray(value[key])) throw new Error('The list is not where it was.');
+    value[key] = earlier.values.slice(0, repeated).concat(value[key].slice(1));
+  }
+  return value;
 }
 
 /** Gives what `parseJson` gives. Values are shared between documents, so nobody may change them. */
@@ -66,25 +72,46 @@ export class GrowingJson {
   /** Nothing is shared between one `scope` and another. */
   parse(scope: string, bytes: Buffer, options: ParseOptions): JsonDocument {
     if (bytes.length < MIN_BYTES) return parseJson(bytes, options);
-    const { latin1, tape } = scanJson(bytes);
-    const lists = tape.tooDeepAt < 0 && !tape.tooLong ? listsOf(tape, latin1) : [];
-    const whole = () => parseJson(bytes, options, { latin1, tape });
-    if (!lists.some(({ bounds }) => bounds.length >= 2 * MIN_ENTRIES)) return whole();
-
-    let key = `${scope.length}:${scope}`;
-    for (const { bounds } of lists.slice(0, MAX_LISTS)) {
-      for (let i = 1; i < 2 * OPENING_ENTRIES; i += 2)
-        key += latin1.slice((bounds[i] ?? 0) - SAMPLE_BYTES, bounds[i] ?? 0);
-    }
-    const earlier = this.#earlier.get(key);
+    const latin1 = bytes.toString('latin1');
+    const lists: List[] = [];
+    const scanned = scanJson(latin1, (tape, list) => {
+      const found = lists.length < MAX_LISTS ? this.#recognize(scope, bytes, tape, list) : undefined;
+      if (found) lists.push(found);
+      const last = found?.earlier?.entries[found.repeated - 1];
+      return found?.earlier && last !== undefined ? { tape: found.earlier.tape, list: found.earlier.list, last } : undefined;
+    });
+    const { tape } = scanned;
+    const repeating = lists.filter(({ repeated }) => repeated > 0);
     let document: JsonDocument;
-    try {
-      document = earlier ? new JsonDocument(parseChanges(bytes, lists, earlier, options), bytes, tape) : whole();
-    } catch {
-      // An error must name its place in the whole body.
-      document = whole();
+    if (repeating.length === 0) document = parseJson(bytes, options, scanned);
+    else if (tape.tooLong || tape.tooDeepAt >= 0) return parseJson(bytes, options);
+    else {
+      try {
+        document = new JsonDocument(parseChanges(latin1, tape, repeating, options), bytes, tape);
+      } catch {
+        // An error must name its place in the whole body.
+        return parseJson(bytes, options);
+      }
     }
-    this.#earlier.set(key, { bytes, value: document.value, lists });
+    for (const list of lists) this.#keep(list, document, tape);
     return document;
+  }
+
+  #recognize(scope: string, bytes: Buffer, tape: Tape, list: number): List | undefined {
+    const name = tape.keyOf(list);
+    const key = bytes.toString('latin1', tape.start(name) + 1, tape.end(name) - 1);
+    if (bytes[tape.start(0)] !== 0x7b || bytes[tape.start(list)] !== 0x5b || !/^\w{1,12}$/.test(key)) return undefined;
+    let id = `${scope.length}:${scope}${key}`;
+    for (const entry of tape.children(list).slice(0, SAMPLED_ENTRIES)) {
+      id += bytes.toString('latin1', Math.max(tape.start(entry), tape.end(entry) - SAMPLE_BYTES), tape.end(entry));
+    }
+    const earlier = this.#earlier.get(id);
+    return { id, key, list, earlier, repeated: earlier ? countRepeated(bytes, tape.start(list), earlier) : 0 };
+  }
+
+  #keep({ id, key, list, repeated }: List, { bytes, value }: JsonDocument, tape: Tape): void {
+    const values = isRecord(value) ? value[key] : undefined;
+    if (!Array.isArray(values) || values.length < MIN_ENTRIES || values.length === repeated) return;
+    this.#earlier.set(id, { bytes, tape, list, entries: tape.children(list), values });
   }
 }

@@ -2,12 +2,15 @@
 import { isUtf8 } from 'node:buffer';
 import { SluisError } from '../errors.ts';
 import { asciiJson } from './json-ascii.ts';
-import { Tape } from './json-tape.ts';
+import { type Shortcut, Tape } from './json-tape.ts';
 import { withoutSecrets } from './secrets.ts';
 
 export const MAX_JSON_DEPTH = 200;
 /** Keys and values. Each takes many times its bytes once parsed, so the size of a body does not bound them enough. */
 export const MAX_JSON_TOKENS = 2_000_000;
+
+/** A member is looked for among this many. Beyond them its object gets an index. */
+const FEW_MEMBERS = 16;
 
 type Path = readonly (string | number)[];
 
@@ -126,9 +129,11 @@ export class JsonDocument {
   #find(path: Path): number {
     let token = 0;
     for (const step of path) {
-      const member = this.#membersOf(token).get(step);
-      if (!member) throw new SluisError('INTERNAL', `The JSON text has no ${formatPath(path)}.`);
-      token = member.value;
+      const isKey = typeof step === 'string' && this.bytes[this.#tape.start(token)] === 0x7b;
+      const near = isKey ? this.#tape.plainMember(this.bytes, token, step, FEW_MEMBERS) : undefined;
+      const value = near ?? this.#membersOf(token).get(step)?.value;
+      if (value === undefined) throw new SluisError('INTERNAL', `The JSON text has no ${formatPath(path)}.`);
+      token = value;
     }
     return token;
   }
@@ -205,16 +210,16 @@ export type ParseOptions = {
 export type Scanned = { readonly latin1: string; readonly tape: Tape };
 
 /** In Latin-1 an offset is a byte, so edits need no second encoding. */
-export function scanJson(bytes: Buffer): Scanned {
-  const latin1 = bytes.toString('latin1');
-  return { latin1, tape: new Tape(latin1, MAX_JSON_DEPTH, MAX_JSON_TOKENS) };
-}
+export const scanJson = (latin1: string, shortcut?: Shortcut): Scanned => ({
+  latin1,
+  tape: new Tape(latin1, MAX_JSON_DEPTH, MAX_JSON_TOKENS, shortcut),
+});
 
 /** Refuses invalid UTF-8, deep nesting and duplicate keys: whatever another parser might read differently. */
 export function parseJson(source: Buffer | string, { what, caseTwins }: ParseOptions, scanned?: Scanned): JsonDocument {
   const bytes = typeof source === 'string' ? Buffer.from(source) : source;
   if (!isUtf8(bytes)) throw new SluisError('REQUEST_INVALID', `${what}: not valid UTF-8.`);
-  const { latin1, tape } = scanned ?? scanJson(bytes);
+  const { latin1, tape } = scanned ?? scanJson(bytes.toString('latin1'));
   if (tape.tooDeepAt >= 0) {
     throw new SluisError(
       'REQUEST_TOO_DEEP',

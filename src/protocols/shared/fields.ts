@@ -48,18 +48,23 @@ export class Fields {
   readonly value: Readonly<Record<string, unknown>>;
   readonly #keys: readonly string[];
   readonly #source: Source;
-  readonly path: JsonPath;
+  /** The object that holds this one under `#key`, in a list if there is an `#index`. */
+  readonly #parent: Fields | undefined;
+  readonly #key: string;
+  readonly #index: number | undefined;
 
-  private constructor(value: unknown, source: Source, path: JsonPath) {
+  private constructor(value: unknown, source: Source, parent?: Fields, key = '', index?: number) {
     this.#source = source;
-    this.path = path;
+    this.#parent = parent;
+    this.#key = key;
+    this.#index = index;
     if (!isRecord(value)) throw this.invalid('must be an object');
     this.value = value;
     this.#keys = Object.keys(value);
   }
 
   static ofRequest(document: JsonDocument, dialect: Dialect = 'exact'): Fields {
-    return new Fields(document.value, { code: 'REQUEST_INVALID', dialect, document }, []);
+    return new Fields(document.value, { code: 'REQUEST_INVALID', dialect, document });
   }
 
   static ofAnswer(text: string, dialect: Dialect = 'exact'): Fields {
@@ -69,7 +74,20 @@ export class Fields {
     } catch {
       throw unreadable('not valid JSON');
     }
-    return new Fields(value, { code: 'UPSTREAM_INVALID', dialect, text }, []);
+    return new Fields(value, { code: 'UPSTREAM_INVALID', dialect, text });
+  }
+
+  /** Made on demand, since most objects are only read. */
+  get path(): JsonPath {
+    return this.#steps();
+  }
+
+  #steps(): (string | number)[] {
+    if (!this.#parent) return [];
+    const steps = this.#parent.#steps();
+    steps.push(this.#key);
+    if (this.#index !== undefined) steps.push(this.#index);
+    return steps;
   }
 
   invalid(problem: string, name?: string): SluisError {
@@ -117,8 +135,9 @@ export class Fields {
   }
 
   object(name: string): Fields | undefined {
-    const value = this.get(name);
-    return value === undefined ? undefined : new Fields(value, this.#source, this.at(name));
+    const key = this.#spelled(name);
+    const value = this.value[key] ?? undefined;
+    return value === undefined ? undefined : new Fields(value, this.#source, this, key);
   }
 
   requiredObject(name: string): Fields {
@@ -133,28 +152,30 @@ export class Fields {
   }
 
   list(name: string): readonly Fields[] {
-    const value = this.get(name);
+    const key = this.#spelled(name);
+    const value = this.value[key] ?? undefined;
     if (value === undefined) return NONE;
-    const path = this.at(name);
-    if (this.#source.dialect === 'protobuf' && isRecord(value)) return [new Fields(value, this.#source, path)];
+    if (this.#source.dialect === 'protobuf' && isRecord(value)) return [new Fields(value, this.#source, this, key)];
     if (!Array.isArray(value)) throw this.invalid('must be a list', name);
-    return value.map((entry, index) => new Fields(entry, this.#source, [...path, index]));
+    return value.map((entry, index) => new Fields(entry, this.#source, this, key, index));
   }
 
   /** The values that are objects, for an object whose keys the sender chooses. */
   objects(): Fields[] {
     const keys = this.#keys.filter((key) => isRecord(this.value[key]));
-    return keys.map((key) => new Fields(this.value[key], this.#source, [...this.path, key]));
+    return keys.map((key) => new Fields(this.value[key], this.#source, this, key));
   }
 
   at(name: string): JsonPath {
-    return [...this.path, this.#spelled(name)];
+    const steps = this.#steps();
+    steps.push(this.#spelled(name));
+    return steps;
   }
 
   /** The text of this object or of one field, as it came. */
   raw(name?: string): string {
     if (name !== undefined) return this.#document().raw(this.at(name));
-    return (this.path.length === 0 && this.#source.text) || this.#document().raw(this.path);
+    return (!this.#parent && this.#source.text) || this.#document().raw(this.path);
   }
 
   /** The members as JSON text, for carrying unknown fields over to an object that we write. */
@@ -181,7 +202,7 @@ export class Fields {
     const edits: JsonEdit[] = [];
     if (this.#source.changes) this.#collect(this.value, [], edits);
     if (edits.length === 0) return this.raw();
-    return (this.path.length === 0 ? this.#document() : parseUpstream(this.raw())).edit(edits).toString();
+    return (this.#parent ? parseUpstream(this.raw()) : this.#document()).edit(edits).toString();
   }
 
   #collect(value: object, path: JsonPath, edits: JsonEdit[]): void {
