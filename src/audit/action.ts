@@ -1,4 +1,4 @@
-import { randomUUID } from 'node:crypto';
+import { randomBytes } from 'node:crypto';
 import type { ActionRecord } from './types.ts';
 
 /** The tenant of what belongs to the whole installation, such as a pruning or a key for many tenants. */
@@ -8,10 +8,19 @@ export const ALL_TENANTS = '*';
 export const PRUNE_ACTION = 'audit.prune';
 export const PERMANENT = 'permanent';
 
+let unused = '';
+
+/** Asking for random bytes costs the same for few or many. */
+function randomHex(length: number): string {
+  if (unused.length < length) unused = randomBytes(1024).toString('hex');
+  const taken = unused.slice(0, length);
+  unused = unused.slice(length);
+  return taken;
+}
+
 /** Starts with the time, so that the store's index of ids only ever grows at its end. */
 export function newRecordId(now = Date.now()): string {
-  const random = randomUUID();
-  return `rec_${now.toString(36)}${random.slice(0, 8)}${random.slice(-8)}`;
+  return `rec_${now.toString(36)}${randomHex(16)}`;
 }
 
 export type Action = Pick<ActionRecord, 'tenant' | 'actor' | 'action' | 'subject'> &

@@ -1,6 +1,7 @@
 // The evidence format. Changing anything here makes existing chains unverifiable.
-import { createPrivateKey, createPublicKey, hash, type KeyObject, sign, verify } from 'node:crypto';
+import { createPrivateKey, createPublicKey, type KeyObject, sign, verify } from 'node:crypto';
 import type { Keyring } from '../text/keyring.ts';
+import { sha256 } from '../text/sha256.ts';
 
 /** What the first record of a chain follows. */
 export const GENESIS = '0'.repeat(64);
@@ -40,10 +41,10 @@ export type Checkpoint = {
   readonly signature: string;
 };
 
-export const digestOf = (json: string): string => hash('sha256', json);
+export const digestOf = (json: string): string => sha256(json);
 
 export const linkHash = (previous: string, { chain, seq, at, retention_class, digest }: Link): string =>
-  hash('sha256', `${previous}\n${chain}\n${seq}\n${at}\n${digest}\n${retention_class}`);
+  sha256(`${previous}\n${chain}\n${seq}\n${at}\n${digest}\n${retention_class}`);
 
 export const linkStatement = (linkHash: string): string => `sluis link 1\n${linkHash}`;
 

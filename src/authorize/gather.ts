@@ -26,21 +26,42 @@ export function describeCall(
 ): Facts {
   const hosted = definitionOf(situation.tools, call.tool)?.hosted !== undefined;
   const analysis = analyzeCall(situation, call, profile);
-  return extend(contextFacts(situation), {
+  const { key, tenant, user, model, context, scan } = contextFacts(situation);
+  const { exposure, stakes, intent, requested, grounded, doubts, origins, flows } = analysis;
+  // Written out, since spreading would give facts many shapes, and slow down every rule that reads them.
+  const facts: Facts = {
+    key,
+    tenant,
+    user,
+    model,
+    context,
+    scan,
     call: callFacts(situation, call, profile, { hosted, alongside }),
     commands: NO_COMMANDS,
-    ...analysis,
-    ...(!analysis.grounded && { doubted_fields: doubtedFields(situation, analysis.origins) }),
-  });
+    exposure,
+    stakes,
+    intent,
+    requested,
+    grounded,
+    doubts,
+    origins,
+    flows,
+  };
+  return grounded ? facts : extend(facts, { doubted_fields: doubtedFields(situation, origins) });
 }
 
 async function withChecks(situation: Situation, call: ToolCall, facts: Facts, fault?: Verdict): Promise<Facts> {
   const commands = await inspectCommands(situation, call);
+  if (!fault && !commands.reaches_sluis) return { ...facts, commands };
   const faults = [commands.reaches_sluis ? REACHES_SLUIS : undefined, fault].filter((found) => found !== undefined);
-  return faults.length > 0 ? { ...facts, commands, faults } : { ...facts, commands };
+  return extend(facts, { commands, faults });
 }
 
-async function formFault(situation: Situation, call: ToolCall, facts: Facts): Promise<Verdict | undefined> {
+function formFault(
+  situation: Situation,
+  call: ToolCall,
+  facts: Facts,
+): Verdict | Promise<Verdict | undefined> | undefined {
   const schema = definitionOf(situation.tools, call.tool)?.schema;
   const needsSchema = facts.call.consequential && !facts.call.hosted && schema !== undefined && schema !== null;
   return admissionFault(situation, call) ?? (needsSchema ? schemaFault(schema, call.args) : undefined);
@@ -76,7 +97,7 @@ export async function gatherFacts(
 ): Promise<Facts> {
   const hasLimits = situation.policy.limits.length > 0;
   const before = hasLimits ? [...alongside, ...(await callsInEarlierScripts(situation, alongside))] : alongside;
-  const literal = await scriptCalls(call);
+  const literal = isScript(call) ? await scriptCalls(call) : undefined;
   const facts = literal ? await scriptFacts(situation, call, literal, before) : describeCall(situation, call, before);
   return withChecks(situation, call, facts, await formFault(situation, call, facts));
 }

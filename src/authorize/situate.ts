@@ -1,4 +1,4 @@
-import type { Layer, ToolDefinition } from '../conversation/types.ts';
+import type { Layer, ToolCall, ToolDefinition } from '../conversation/types.ts';
 import type { Situation } from './origins/types.ts';
 import { profileCall, profileTool } from './profiles/profile.ts';
 import type { ToolProfile } from './profiles/types.ts';
@@ -14,6 +14,8 @@ export const definitionOf = (tools: readonly ToolDefinition[], name: string): To
 /** Does no work until a call is judged. */
 export function situate({ policy, caller, model, items, tools, without, now }: Setting): Situation {
   const profiles = new Map<string, ToolProfile>();
+  // Several checks ask about the call that is being judged.
+  let last: { readonly call: ToolCall; readonly profile: ToolProfile } | undefined;
   return {
     policy,
     caller,
@@ -23,10 +25,12 @@ export function situate({ policy, caller, model, items, tools, without, now }: S
     without: without ?? NO_LAYERS,
     now: now ?? Date.now(),
     profileOf(call) {
+      if (last?.call === call) return last.profile;
       const name = call.tool;
       const profile = profiles.get(name) ?? profileTool(definitionOf(tools, name) ?? { name }, policy.tools);
       profiles.set(name, profile);
-      return profileCall(profile, call);
+      last = { call, profile: profileCall(profile, call) };
+      return last.profile;
     },
   };
 }

@@ -8,6 +8,10 @@ const LOOK_MS = 500;
 export function tuneHeap(): void {
   // Waking other threads to collect the young generation costs a tenth of all CPU, and saves no time.
   setFlagsFromString('--no-parallel-scavenge');
+  // What a request holds while the model answers looks long-lived to V8, which would then put all such objects with the old.
+  setFlagsFromString('--no-allocation-site-pretenuring');
+  // Most functions run once in a request, and Node 20 would take tens of thousands of requests to optimize them.
+  if (process.versions.v8.startsWith('11.')) setFlagsFromString('--interrupt-budget=25000');
   // Left alone, the heap may grow to four times what is in use. Collecting sooner costs CPU, so only a large one does.
   let inForce = 0;
   setInterval(() => {

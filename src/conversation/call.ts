@@ -1,5 +1,4 @@
 import { messageOf } from '../errors.ts';
-import { extend } from '../text/extend.ts';
 import { isRecord, parseJson } from '../text/json.ts';
 import type { ToolCall } from './types.ts';
 
@@ -26,7 +25,7 @@ export function jsonCall(head: CallHead, raw: string): ToolCall {
   try {
     const { value } = parseJson(raw, { what: 'The arguments', caseTwins: true });
     return isRecord(value)
-      ? extend(head, { raw, args: value })
+      ? { id: head.id, tool: head.tool, shape: head.shape, raw, args: value }
       : malformedCall(head, raw, 'The arguments are not an object.');
   } catch (error) {
     return malformedCall(head, raw, messageOf(error));

@@ -82,6 +82,7 @@ export function passagesOf({ value }: JsonDocument): Passage[] | undefined {
 /** Leaves out the providers that policy does not let see all that the context holds. Report mode leaves out none. */
 export function cleared<T extends Pick<Destination, 'provider'>>(destinations: readonly T[], turn: Turn): readonly T[] {
   const { policy, items } = turn.situation;
+  if (!destinations.some(({ provider }) => Object.hasOwn(policy.providers, provider))) return destinations;
   const unseen = ({ provider }: T) => {
     const classes = Object.hasOwn(policy.providers, provider) ? policy.providers[provider]?.trust_classes : undefined;
     const inherent = ['model_output', 'tool_description'];
@@ -167,7 +168,7 @@ export async function exchange(
 
   const headers = forwardedHeaders(request.headers);
   const rewritten = (model?: string): HttpRequest => {
-    const { edits, path } = wire.rewrite({ ...turn.edits, model: model ?? turn.edits.model });
+    const { edits, path } = wire.rewrite(model === undefined ? turn.edits : { ...turn.edits, model });
     if (passages) edits.push({ op: 'remove', path: ['sluis'] });
     return { method: request.method, path: path + search, headers, body: document.edit(edits), signal: request.signal };
   };

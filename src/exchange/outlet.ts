@@ -3,9 +3,14 @@ import type { AnswerFinding, AnswerGuard } from '../authorize/answer/types.ts';
 import type { Outlet } from '../protocols/types.ts';
 import { replaceSpans } from '../text/spans.ts';
 
+/** One wide character makes a whole string slow to encode, so a run of events is encoded in short stretches. */
+const STRETCH = 2000;
+
 type Channel = {
   readonly guard: AnswerGuard | undefined;
   length: number;
+  /** What the guard has yet to read. It gets all that arrived together in one piece. */
+  unread: string;
   settled: number;
   /** The first edit that has not been written in full. */
   edit: number;
@@ -24,6 +29,7 @@ type Waiting = Piece | string | (() => string);
 
 function checkedText({ channel, start, text }: Piece): string {
   const edits = channel.guard?.edits ?? [];
+  if (channel.edit >= edits.length) return text;
   const end = start + text.length;
   const inside = [];
   for (let edit = edits[channel.edit]; edit && (edit.start < end || edit.end === end); edit = edits[++channel.edit]) {
@@ -44,6 +50,9 @@ export class CheckedOutlet implements Outlet {
   readonly #written = new Map<string, string>();
   #waiting: Waiting[] = [];
   #next = 0;
+  readonly #unread: Channel[] = [];
+  /** Comes before `#ready`. */
+  readonly #encoded: Buffer[] = [];
   #ready = '';
 
   constructor(newGuard: () => AnswerGuard | undefined) {
@@ -65,14 +74,22 @@ export class CheckedOutlet implements Outlet {
     const channel = this.#channels.get(name) ?? this.#open(name);
     this.#waiting.push({ channel, start: channel.length, text, write });
     channel.length += text.length;
-    channel.settled = channel.guard?.push(text) ?? channel.length;
-    this.#drain();
+    if (channel.unread === '') this.#unread.push(channel);
+    channel.unread += text;
   }
 
   /** After a refusal the client joins the next answer to what it has, so the guard reads that first. */
   #open(name: string): Channel {
     const earlier = this.#written.get(name) ?? '';
-    const channel = { guard: this.#newGuard(), length: earlier.length, settled: 0, edit: 0, begun: -1, checked: '' };
+    const channel = {
+      guard: this.#newGuard(),
+      length: earlier.length,
+      unread: '',
+      settled: 0,
+      edit: 0,
+      begun: -1,
+      checked: '',
+    };
     if (earlier) channel.guard?.push(earlier);
     this.#channels.set(name, channel);
     return channel;
@@ -81,6 +98,7 @@ export class CheckedOutlet implements Outlet {
   /** Settles the text of one upstream answer. */
   endText(): { readonly text: string; readonly findings: AnswerFinding[] } {
     const channels = [...this.#channels.values()];
+    this.#check();
     for (const channel of channels) {
       channel.guard?.end();
       channel.settled = channel.length;
@@ -96,13 +114,23 @@ export class CheckedOutlet implements Outlet {
   }
 
   /** What may go to the client by now. */
-  take(): string {
+  take(): string | Buffer {
+    this.#drain();
     const ready = this.#ready;
     this.#ready = '';
-    return ready;
+    return this.#encoded.length === 0 ? ready : Buffer.concat([...this.#encoded.splice(0), Buffer.from(ready)]);
+  }
+
+  #check(): void {
+    for (let channel = this.#unread.pop(); channel; channel = this.#unread.pop()) {
+      const { unread } = channel;
+      channel.unread = '';
+      channel.settled = channel.guard?.push(unread) ?? channel.length;
+    }
   }
 
   #drain(): void {
+    this.#check();
     for (let entry = this.#waiting[this.#next]; entry !== undefined; entry = this.#waiting[++this.#next]) {
       if (typeof entry !== 'object') {
         this.#ready += typeof entry === 'string' ? entry : entry();
@@ -112,6 +140,9 @@ export class CheckedOutlet implements Outlet {
       const checked = checkedText(entry);
       entry.channel.checked += checked;
       this.#ready += entry.write(checked);
+      if (this.#ready.length < STRETCH) continue;
+      this.#encoded.push(Buffer.from(this.#ready));
+      this.#ready = '';
     }
     this.#waiting = [];
     this.#next = 0;

@@ -64,7 +64,7 @@ export class AnswerRelay {
   }
 
   /** An answer for which no model is asked. */
-  async compose(settlement: Settlement, sent: () => Buffer): Promise<string> {
+  async compose(settlement: Settlement, sent: () => Buffer): Promise<string | Uint8Array> {
     const { wire, turn } = this.options;
     const call = settlement.rulings[0]?.release ?? undefined;
     if (!call && !wire.takesText) throw withheldError(settlement);
@@ -131,11 +131,18 @@ export class AnswerRelay {
     const { calls, hosted, together } = proposal;
     const written = calls.reduce((sum, { raw }) => sum + raw.length, checked.text.length);
     this.#unrecorded = undefined;
-    const answer = { calls, hosted, together, ...checked, spend: this.#spend(reached, written, proposal) };
+    const answer = {
+      calls,
+      hosted,
+      together,
+      text: checked.text,
+      findings: checked.findings,
+      spend: this.#spend(reached, written, proposal),
+    };
     return turn.settle(answer, { canRetry: true, maxWaitMs: holdUntil - Date.now(), signal });
   }
 
-  async *#stream({ body }: UpstreamResponse): AsyncGenerator<string> {
+  async *#stream({ body }: UpstreamResponse): AsyncGenerator<string | Uint8Array> {
     const feed = eventReader((data, event) => this.codec.read(data, event));
     let sentAt = Date.now();
     for await (const chunk of body) {
@@ -151,7 +158,7 @@ export class AnswerRelay {
     }
   }
 
-  async *#keepAliveUntil(work: Promise<unknown>): AsyncGenerator<string> {
+  async *#keepAliveUntil(work: Promise<unknown>): AsyncGenerator<string | Uint8Array> {
     const done = work.then(
       () => true,
       () => true,

@@ -16,6 +16,7 @@ export type Route = {
 };
 
 const ALL = Object.values(PROTOCOLS);
+const NO_QUERY = new URLSearchParams();
 
 /** Several providers have a `/v1/models`, so the client's own headers go first. */
 function likeliest(headers: HttpHeaders, path: string): Protocol {
@@ -28,7 +29,7 @@ export function findRoute({ method, path: whole, headers }: Omit<HttpRequest, 'b
   const search = mark < 0 ? '' : whole.slice(mark);
   // What is matched is what is sent, so no server can read another route into it.
   const path = (mark < 0 ? whole : whole.slice(0, mark)).replace(/\/{2,}/g, '/').replace(/(?<=.)\/$/, '');
-  const target = { method, path, query: new URLSearchParams(search) };
+  const target = { method, path, query: search ? new URLSearchParams(search) : NO_QUERY };
   const first = likeliest(headers, path);
   for (const protocol of [first, ...ALL]) {
     const kind = protocol.route(target);

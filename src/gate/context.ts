@@ -131,6 +131,7 @@ export class ContextReader {
       scan: undefined,
       isolate: undefined,
       groundsNothing: undefined,
+      declared: undefined,
       inherited: undefined,
     };
   }

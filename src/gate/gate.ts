@@ -59,6 +59,7 @@ export type Admission = {
 };
 
 const NO_EDITS: RequestEdits = { texts: [], removedTools: [] };
+const NO_SPANS: readonly Span[] = [];
 
 export class Gate {
   readonly mode: Mode;
@@ -117,8 +118,7 @@ export class Gate {
       asked: followed?.asked ?? parts,
       approvals: new Approvals(store, situation, id, parts, admission.approvalIds ?? []),
       recorder: new Recorder({ store, lineage: this.#lineage, route, mode, conversation: id, pinned, onRecord }),
-      edits:
-        mode === 'report' ? NO_EDITS : { repairs: followed?.repairs, ...(await this.#edits(admission, parts, items)) },
+      edits: mode === 'report' ? NO_EDITS : await this.#edits(admission, parts, items, followed?.repairs),
     });
     if (refusal && mode === 'enforce') {
       await turn.fail(refusal.error, refusal.rulings);
@@ -155,23 +155,29 @@ export class Gate {
     { caller, policy, conversation, restrictions }: Admission,
     parts: Conversation['parts'],
     items: readonly ContextItem[],
+    repairs: RequestEdits['repairs'],
   ): Promise<RequestEdits> {
     const bundles = restrictions?.quarantined_bundles;
-    const quarantined = await quarantinedIn(this.#options.store, caller.tenant, items, bundles).catch(unavailable);
+    const quarantined = bundles?.length
+      ? await quarantinedIn(this.#options.store, caller.tenant, items, bundles).catch(unavailable)
+      : undefined;
     const cutsOf = (item: ContextItem): readonly Span[] => {
       const { scan } = item;
       const cut =
         policy.scanner.on_malicious === 'cut' && scan?.status === 'scanned' && scan.scan_result === 'malicious';
-      const written = quarantined.get(item) ?? [];
+      const written = quarantined?.get(item) ?? NO_SPANS;
       return cut && isUntrusted(item) ? [...written, ...scan.evidence] : written;
     };
     const permitted = caller.tools;
+    const { texts, leadingUserText } = isolate(parts, items, { wrap: !this.#without.has('isolation'), cutsOf });
     return {
+      texts,
+      leadingUserText,
+      repairs,
       removedTools: permitted
         ? conversation.tools.map(({ name }) => name).filter((name) => !matchesAny(permitted, name))
         : [],
       model: policy.scanner.safer_model && items.some(isFlagged) ? policy.scanner.safer_model : undefined,
-      ...isolate(parts, items, { wrap: !this.#without.has('isolation'), cutsOf }),
     };
   }
 }

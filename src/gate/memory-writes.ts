@@ -45,10 +45,9 @@ export async function quarantinedIn(
   store: GateStore,
   tenant: string,
   items: readonly ContextItem[],
-  bundles: readonly string[] = [],
+  bundles: readonly string[],
 ): Promise<Map<ContextItem, readonly Span[]>> {
   const quarantined = new Map<ContextItem, readonly Span[]>();
-  if (bundles.length === 0) return quarantined;
   // A bundle in quarantine writes nothing more, so what is found for one list of them holds.
   const key = `quarantined ${bundles.join(' ')}`;
   for (const item of items.filter(({ part }) => part.role !== 'assistant' && part.path)) {

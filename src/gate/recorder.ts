@@ -8,10 +8,11 @@ import { redactFacts } from '../authorize/redact-facts.ts';
 import type { ContextItem } from '../conversation/items.ts';
 import type { Usage } from '../conversation/types.ts';
 import { SluisError } from '../errors.ts';
-import type { Pinned } from './contents.ts';
 import { shorten } from '../text/inert.ts';
 import { redact, withoutSecrets } from '../text/secrets.ts';
+import { iso } from '../text/time.ts';
 import { payloadHash } from './approvals.ts';
+import type { Pinned } from './contents.ts';
 import type { Lineage } from './lineage.ts';
 import { callsOf, type Ruling } from './ruling.ts';
 import type { Approval, GateStore, Note } from './store.ts';
@@ -129,10 +130,11 @@ export class Recorder {
     const stored = await store
       .commit({
         record,
-        durable: opened.length > 0 || released.flatMap(callsOf).some(({ impact }) => isConsequential(impact)),
+        durable:
+          opened.length > 0 || released.some((ruling) => callsOf(ruling).some(({ impact }) => isConsequential(impact))),
         approvals: opened,
         notes,
-        redeems: released.flatMap(({ approval }) => approval?.id ?? []),
+        redeems: released.map(({ approval }) => approval?.id).filter((id) => id !== undefined),
       })
       .catch(unavailable);
     if (!stored) return false;
@@ -155,7 +157,7 @@ export class Recorder {
     return {
       type: 'decision',
       id: entry.id,
-      at: new Date().toISOString(),
+      at: iso(Date.now()),
       tenant: caller.tenant,
       retention_class: policy.audit.retention_class,
       application: caller.application,

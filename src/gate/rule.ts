@@ -23,6 +23,7 @@ export function checkText(situation: Situation, text: string, json: boolean): Ch
 }
 
 function restrict(ruling: Ruling, { disabled_tools = [], read_only }: Restrictions): Ruling {
+  if (disabled_tools.length === 0 && !read_only) return ruling;
   const calls = callsOf(ruling);
   if (calls.some(({ tool }) => matchesAny(disabled_tools, tool))) {
     return denied(ruling, { code: 'TOOL_DISABLED', message: 'This tool is switched off at present.' });
@@ -50,13 +51,18 @@ export async function rule(
     }
     const judgement = await judge(situation, checked, calls.slice(0, i));
     const release = judgement.decision.kind === 'allow' ? checked : null;
-    rulings.push(restrict({ call, release, ...judgement }, restrictions));
+    const { decision, facts, failure } = judgement;
+    rulings.push(restrict({ call, release, decision, facts, failure }, restrictions));
   }
   return { rulings, findings };
 }
 
 /** Withholds the calls that a provider accepts only with the first of their group. */
-export function keepTogether(rulings: readonly Ruling[], groups: readonly (readonly number[])[] = []): Ruling[] {
+export function keepTogether(
+  rulings: readonly Ruling[],
+  groups: readonly (readonly number[])[] = [],
+): readonly Ruling[] {
+  if (groups.length === 0) return rulings;
   const orphans = new Set(groups.flatMap(([first = 0, ...rest]) => (rulings[first]?.release ? [] : rest)));
   const reason = { code: 'STEP_WITHHELD', message: 'It cannot be sent without an earlier call that was withheld.' };
   return rulings.map((ruling, i) => {

@@ -24,7 +24,8 @@ export const denied = (ruling: Ruling, reason: Reason): Ruling => ({
 });
 
 /** The call itself and, for a script, the calls inside it. */
-export const callsOf = ({ facts }: Judgement): Facts['call'][] => withInner(facts).map(({ call }) => call);
+export const callsOf = ({ facts }: Judgement): Facts['call'][] =>
+  facts.inner ? withInner(facts).map(({ call }) => call) : [facts.call];
 
 export const isPending = ({ approval }: Ruling): boolean => approval?.status === 'pending';
 

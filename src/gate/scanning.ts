@@ -28,7 +28,12 @@ function keysOf({ version }: Scanner): Keys {
 
 const failed = (error: unknown): ScanOutcome => ({ status: 'failed', reason: messageOf(error) });
 
-function cachedScan(scanner: Scanner, keys: Keys, item: ContextItem, kind: ScanKind): ScanOutcome | Promise<ScanOutcome> {
+function cachedScan(
+  scanner: Scanner,
+  keys: Keys,
+  item: ContextItem,
+  kind: ScanKind,
+): ScanOutcome | Promise<ScanOutcome> {
   const { memo, text, part } = item;
   if (part.scan) return part.scan;
   if (part.kind === 'stored') return { status: 'unscanned', reason: 'The provider keeps this content.' };

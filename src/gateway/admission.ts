@@ -81,7 +81,7 @@ export class Admission {
       const tenant = asked === null ? DEFAULT_CALLER.tenant : tenantOf(['*'], asked);
       const key_id = `own_${this.#store.keyring.hash(tenant, credentials.join(' ')).slice(0, 20)}`;
       return this.#underRollout({
-        caller: { ...DEFAULT_CALLER, ...who, tenant, key_id },
+        caller: { ...DEFAULT_CALLER, user: who.user, conversation_id: who.conversation_id, tenant, key_id },
         policy: this.#policies.get(),
       });
     }

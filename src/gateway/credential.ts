@@ -9,7 +9,11 @@ const IN_QUERY = /(?<=[?&])key=([^&]*)&?/g;
 type Head = Pick<HttpRequest, 'headers' | 'path'>;
 
 export function credentialsOf({ headers, path }: Head): string[] {
-  const found = HEADERS.flatMap((name) => header(headers, name)?.replace(/^Bearer\s+/i, '') ?? []);
+  const found: string[] = [];
+  for (const name of HEADERS) {
+    const value = header(headers, name);
+    if (value) found.push(value.replace(/^Bearer\s+/i, ''));
+  }
   if (path.includes('key=')) for (const [, key = ''] of path.matchAll(IN_QUERY)) found.push(key);
   return found;
 }

@@ -5,7 +5,6 @@ import { asSluisError, type SluisError } from '../errors.ts';
 import { decodedRequest } from '../exchange/encoding.ts';
 import { errorResponse, type HttpRequest, type HttpResponse } from '../exchange/http.ts';
 import { assertOpen, findRoute, type Route } from '../exchange/routes.ts';
-import { extend } from '../text/extend.ts';
 import { BULK_BYTES, type BulkLane } from './bulk.ts';
 import { bodyLimit, Forwarder, type Permit } from './forwarder.ts';
 import type { Claim, InFlight } from './in-flight.ts';
@@ -74,7 +73,8 @@ export class ModelDoor implements Door {
     assertOpen(route, config.pass_routes);
     const { caller, policy, key, restrictions, routes = config.models } = await admission.admit(head);
     const sent = await readBody(incoming, bodyLimit(config), claim);
-    const request = await decodedRequest(extend(head, { body: sent }), bodyLimit(config));
+    const { method, path, headers, signal } = head;
+    const request = await decodedRequest({ method, path, headers, body: sent, signal }, bodyLimit(config));
     if (request.body !== sent) claim.add(request.body.length);
     const permit: Permit = {
       caller,

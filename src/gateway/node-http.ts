@@ -10,6 +10,8 @@ import type { Claim } from './in-flight.ts';
 
 /** Joining more than this at once would stall other requests, so such a body is copied as it arrives. */
 const JOINED_BYTES = 1024 * 1024;
+/** A stream waits for its client once this much is unsent. */
+const UNSENT_BYTES = 64 * 1024;
 
 const signals = new WeakMap<Socket, AbortSignal>();
 
@@ -74,7 +76,7 @@ export async function writeResponse(
   response.writeHead(status, headers);
   for await (const chunk of body) {
     if (chunk.length === 0) response.flushHeaders();
-    else if (!response.write(chunk)) await drained(response, signal, stallMs);
+    else if (!response.write(chunk) && response.writableLength > UNSENT_BYTES) await drained(response, signal, stallMs);
   }
   response.end();
 }

@@ -51,11 +51,13 @@ function cost({ input, output, cache_read = input, cache_write = input }: Rates,
 /** The configuration's prices, and otherwise the published ones. Finding a model takes long, so its rates are kept. */
 export function createPrice(overrides: Config['prices']): Price {
   const known = new LRUCache<string, Rates | false>({ max: 1000, ttl: 600_000, ttlResolution: 1000 });
+  const given = Object.entries(overrides);
   return (provider, model, usage) => {
-    for (const [pattern, rates] of Object.entries(overrides))
-      if (matchesPattern(pattern, model)) return cost(rates, usage);
-    const { estimated: _, ...counts } = usage;
-    if (usage.input_tokens > FLAT_UP_TO) return listPrice(provider, model, counts);
+    for (const [pattern, rates] of given) if (matchesPattern(pattern, model)) return cost(rates, usage);
+    if (usage.input_tokens > FLAT_UP_TO) {
+      const { estimated: _, ...counts } = usage;
+      return listPrice(provider, model, counts);
+    }
     const key = `${provider} ${model}`;
     let rates = known.get(key);
     if (rates === undefined) {

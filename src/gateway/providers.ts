@@ -5,6 +5,7 @@ import type { Destination } from '../exchange/upstream.ts';
 import { PROTOCOLS } from '../protocols/index.ts';
 import type { ProtocolName } from '../protocols/types.ts';
 import { matchesPattern } from '../text/pattern.ts';
+import { Recent } from '../text/recent.ts';
 import { BUILT_IN_PROVIDERS, type Config, type ModelRoutes } from './config.ts';
 import { withoutCredential } from './credential.ts';
 import type { Timeouts, Transport } from './transport.ts';
@@ -20,6 +21,7 @@ export type Provider = {
   readonly timeouts: Timeouts;
 };
 
+const KNOWN_MODELS = 1000;
 const VERSION = /^\/v\d\w*(?=\/)/;
 
 /** Joins a base URL, typed with or without its version, and the path that the client used. */
@@ -72,6 +74,7 @@ function withStoredCredential(
 export class Providers {
   readonly #providers: readonly Provider[];
   readonly #transport: Transport;
+  readonly #known = new WeakMap<ModelRoutes, Recent<string, readonly Destination[]>>();
 
   constructor(config: Config, transport: Transport) {
     this.#providers = providersOf(config);
@@ -79,7 +82,18 @@ export class Providers {
   }
 
   /** `stored`: the client has a sluis key, and so may spend the gateway's credentials. */
-  destinations(routes: ModelRoutes, stored: boolean, protocol: ProtocolName, model = ''): Destination[] {
+  destinations(routes: ModelRoutes, stored: boolean, protocol: ProtocolName, model = ''): readonly Destination[] {
+    const known = this.#known.get(routes) ?? new Recent<string, readonly Destination[]>(KNOWN_MODELS);
+    const key = `${stored} ${protocol} ${model}`;
+    let found = known.get(key);
+    if (found) return found;
+    found = this.#route(routes, stored, protocol, model);
+    known.set(key, found);
+    this.#known.set(routes, known);
+    return found;
+  }
+
+  #route(routes: ModelRoutes, stored: boolean, protocol: ProtocolName, model: string): Destination[] {
     const speaking = this.#providers.filter(({ formats }) => formats.includes(protocol));
     const pattern = Object.hasOwn(routes, model)
       ? model

@@ -20,6 +20,12 @@ type Plan = { before: string; after: string; readonly replacements: Replacement[
 
 const CUT = '[removed by sluis]';
 
+const withCuts = (text: string, cuts: readonly Span[]): string =>
+  replaceSpans(
+    text,
+    cuts.map(({ start, end }) => ({ start, end, replacement: CUT })).sort((a, b) => a.start - b.start),
+  );
+
 const isUserText = (part: Part) => part.role === 'user' && part.kind === 'text' && part.path !== undefined;
 
 type Placed = { readonly part: Part; readonly previous?: Part; next?: Part };
@@ -56,11 +62,7 @@ export function isolate(parts: readonly Part[], items: readonly ContextItem[], o
     const cuts = part.path ? options.cutsOf(item) : [];
     const outer = options.wrap ? item.isolate : undefined;
     if (!outer && cuts.length === 0) continue;
-    const inOrder = cuts.toSorted((a, b) => a.start - b.start);
-    const text = replaceSpans(
-      item.text,
-      inOrder.map(({ start, end }) => ({ start, end, replacement: CUT })),
-    );
+    const text = cuts.length === 0 ? item.text : withCuts(item.text, cuts);
     const plan = planOf(part);
     if (!outer) {
       plan.replacements.push({ ...span, replacement: text });

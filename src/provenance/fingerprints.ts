@@ -8,7 +8,9 @@ const MIN_WORDS = 4;
 const STRIDE = 100;
 
 // Scripts without spaces count a character as a word. `\n` as JSON writes it is a break, not a letter.
-const TOKEN = /(\\n|[\n"“”<>`。]|[:.!?](?=\s))|[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]|[\p{L}\p{N}]+/gu;
+// Words in ASCII are tried first only because that is faster.
+const TOKEN =
+  /(\\n|[\n"“”<>`。]|[:.!?](?=\s))|[A-Za-z\d]+(?![A-Za-z\d]|[^\0-\x7f])|[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]|[\p{L}\p{N}]+/gu;
 
 export type Words = {
   readonly words: readonly string[];
@@ -59,14 +61,17 @@ export function fingerprintsOf(output: Words): ({ readonly print: string } & Rea
 /** What to look up for these clauses of a text: each one's run, and shorter runs that end where a clause does. */
 export function candidatesOf(text: Words, from = 0, to = Infinity): { readonly print: string; readonly at: number }[] {
   const { clauses, words } = text;
-  return clauses.slice(from, to).flatMap((at, nth) => {
-    const i = from + nth;
-    const ends = [...clauses.slice(i + 1, i + RUN), words.length].filter(
-      (end) => end - at >= MIN_WORDS && end - at < RUN,
-    );
-    if (at + RUN <= words.length) ends.push(at + RUN);
-    return ends.map((end) => ({ print: run(text, at, end), at }));
-  });
+  const candidates = [];
+  for (let i = from; i < Math.min(to, clauses.length); i++) {
+    const at = clauses[i] ?? 0;
+    for (let next = i + 1; next <= clauses.length; next++) {
+      const end = clauses[next] ?? words.length;
+      if (end - at >= RUN) break;
+      if (end - at >= MIN_WORDS) candidates.push({ print: run(text, at, end), at });
+    }
+    if (at + RUN <= words.length) candidates.push({ print: run(text, at, at + RUN), at });
+  }
+  return candidates;
 }
 
 export function spanOf({ words, offsets }: Words, at: number, { before, after }: Reach): Span {

@@ -1,10 +1,10 @@
 // What an application may say about a passage.
-import { hash } from 'node:crypto';
 import { hasAuthority } from '../conversation/items.ts';
 import { type Passage, type Provenance, TRUST_CLASSES } from '../conversation/types.ts';
 import { SluisError } from '../errors.ts';
 import { isRecord } from '../text/json.ts';
 import { withoutSecrets } from '../text/secrets.ts';
+import { sha256 } from '../text/sha256.ts';
 
 const MAX_FIELD_LENGTH = 4096;
 const MAX_PASSAGES = 2000;
@@ -35,8 +35,6 @@ const FIELDS = new Map<string, Check>(
 const NAMES = ['context_id', 'source_system'];
 
 const invalid = (problem: string) => new SluisError('REQUEST_INVALID', problem);
-
-export const sha256 = (content: string): string => hash('sha256', content);
 
 /** Checks the fields of a record and drops the empty ones. `place` names it in an error. */
 export function readSource(fields: Record<string, unknown>, place: string): Partial<Provenance> {

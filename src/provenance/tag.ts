@@ -1,7 +1,8 @@
 import type { Provenance } from '../conversation/types.ts';
 import { isRecord } from '../text/json.ts';
+import { sha256 } from '../text/sha256.ts';
 import type { Region } from './regions.ts';
-import { readSource, sha256 } from './source.ts';
+import { readSource } from './source.ts';
 
 const OPEN = /<sluis_passage id="([0-9a-f]{32})" source="([\w-]*)">/g;
 const close = (id: string) => `</sluis_passage id="${id}">`;

@@ -1,6 +1,6 @@
 import type { Approval, HeldPayload } from '../gate/store.ts';
 import type { Keyring } from '../text/keyring.ts';
-import { iso } from './database.ts';
+import { iso } from '../text/time.ts';
 import type { ApprovalRow } from './schema.ts';
 
 export type StoredApproval = Approval & {

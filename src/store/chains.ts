@@ -4,7 +4,8 @@ import { digestOf, GENESIS, type Head, linkHash, linkStatement, Signer } from '.
 import type { AuditRecord } from '../audit/types.ts';
 import { SluisError } from '../errors.ts';
 import type { Keyring } from '../text/keyring.ts';
-import { type Database, indexable, iso, type Transaction } from './database.ts';
+import { iso } from '../text/time.ts';
+import { type Database, indexable, type Transaction } from './database.ts';
 import { searchColumns } from './record-row.ts';
 import type { ChainRow, RecordRow } from './schema.ts';
 import { bulkInsert, precompile } from './statements.ts';

@@ -1,8 +1,9 @@
 import { sql } from 'kysely';
 import type { Action } from '../audit/action.ts';
 import type { Keyring } from '../text/keyring.ts';
+import { iso } from '../text/time.ts';
 import type { ChainWriter } from './chains.ts';
-import { type Database, iso, type Query } from './database.ts';
+import type { Database, Query } from './database.ts';
 import { inScope, olderThan, type Page, type Paging, pageOf, pageSize, type Scope } from './paging.ts';
 import { type DocumentRow, PRIMARY_KEYS } from './schema.ts';
 import { precompile } from './statements.ts';

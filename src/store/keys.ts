@@ -1,8 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import type { Action } from '../audit/action.ts';
 import type { Keyring } from '../text/keyring.ts';
+import { iso } from '../text/time.ts';
 import type { ChainWriter } from './chains.ts';
-import { type Database, iso } from './database.ts';
+import type { Database } from './database.ts';
 import { KeyLimits } from './key-limits.ts';
 import { KEY_DEFAULTS, type Key, type KeySettings, ownerOf } from './key-settings.ts';
 import { inScope, type Scope } from './paging.ts';

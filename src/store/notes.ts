@@ -35,7 +35,8 @@ export class Notes {
     for (const key of keys) keyById.set(this.#id(tenant, kind, key), key);
     const [id] = keyById.keys();
     if (id === undefined) return found;
-    const query = keyById.size === 1 ? this.#selectOne({ id }) : this.#select({ ids: JSON.stringify([...keyById.keys()]) });
+    const query =
+      keyById.size === 1 ? this.#selectOne({ id }) : this.#select({ ids: JSON.stringify([...keyById.keys()]) });
     for (const row of await this.#db.rows(query)) {
       const key = keyById.get(row.id);
       if (key === undefined || (row.expires_at ?? Infinity) <= Date.now()) continue;

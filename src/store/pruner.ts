@@ -1,8 +1,9 @@
 import { ALL_TENANTS, PERMANENT, PRUNE_ACTION } from '../audit/action.ts';
 import { digestOf } from '../audit/chain.ts';
 import { SluisError } from '../errors.ts';
+import { iso } from '../text/time.ts';
 import type { ChainWriter } from './chains.ts';
-import { type Database, iso } from './database.ts';
+import type { Database } from './database.ts';
 import type { Notes } from './notes.ts';
 import type { RecordRow } from './schema.ts';
 import { bulkInsert } from './statements.ts';

@@ -1,6 +1,7 @@
 import { sql } from 'kysely';
 import { OUTCOMES, type Outcome } from '../audit/types.ts';
-import { type Database, iso } from './database.ts';
+import { iso } from '../text/time.ts';
+import type { Database } from './database.ts';
 import { inScope, type Paging, pageSize, type Scope } from './paging.ts';
 import type { Period } from './records.ts';
 import { DAY, HOUR, startOf } from './rollups.ts';

@@ -78,7 +78,9 @@ export class GrowingJson {
       const found = lists.length < MAX_LISTS ? this.#recognize(scope, bytes, tape, list) : undefined;
       if (found) lists.push(found);
       const last = found?.earlier?.entries[found.repeated - 1];
-      return found?.earlier && last !== undefined ? { tape: found.earlier.tape, list: found.earlier.list, last } : undefined;
+      return found?.earlier && last !== undefined
+        ? { tape: found.earlier.tape, list: found.earlier.list, last }
+        : undefined;
     });
     const { tape } = scanned;
     const repeating = lists.filter(({ repeated }) => repeated > 0);

@@ -110,7 +110,8 @@ export class Tape {
   /** An array's elements, or an object's keys and values in turn. */
   children(token: number): number[] {
     const children = [];
-    for (let child = token + FIELDS, end = this.after(token); child < end; child = this.after(child)) children.push(child);
+    for (let child = token + FIELDS, end = this.after(token); child < end; child = this.after(child))
+      children.push(child);
     return children;
   }
 

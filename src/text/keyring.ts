@@ -1,12 +1,9 @@
-import { createCipheriv, createDecipheriv, hash, hkdfSync, randomBytes } from 'node:crypto';
+import { createCipheriv, createDecipheriv, hkdfSync, randomBytes } from 'node:crypto';
+import { sha256 } from './sha256.ts';
 
 const NONCE = 12;
 const NONCES_AT_ONCE = 256;
 const TAG = 16;
-
-/** Node hashes long text three times as fast from a buffer as from a string. The digest is the same. */
-const LONG = 512;
-const SCRATCH = Buffer.allocUnsafeSlow(1024 * 1024);
 
 /** All keys of one installation, derived from its master key. */
 export class Keyring {
@@ -32,12 +29,7 @@ export class Keyring {
    * dropped, which rules out length extension at a quarter of the cost of an HMAC object.
    */
   hash(tenant: string, text: string): string {
-    const prefix = `${this.#hashKey}${tenant.length}:${tenant}`;
-    if (text.length < LONG || text.length + prefix.length > SCRATCH.length / 3) {
-      return hash('sha256', prefix + text).slice(0, 32);
-    }
-    const start = SCRATCH.write(prefix);
-    return hash('sha256', SCRATCH.subarray(0, start + SCRATCH.write(text, start))).slice(0, 32);
+    return sha256(text, `${this.#hashKey}${tenant.length}:${tenant}`).slice(0, 32);
   }
 
   /** Encrypts for one `place`, such as a tenant and row id, so that it opens nowhere else. */

@@ -14,5 +14,7 @@ export function matchesPattern(pattern: string, name: string): boolean {
   return name.length - tail.length >= at && name.endsWith(tail);
 }
 
-export const matchesAny = (patterns: readonly string[], name: string): boolean =>
-  patterns.some((pattern) => matchesPattern(pattern, name));
+export function matchesAny(patterns: readonly string[], name: string): boolean {
+  for (const pattern of patterns) if (matchesPattern(pattern, name)) return true;
+  return false;
+}

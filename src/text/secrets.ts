@@ -95,14 +95,19 @@ function apart<T extends Span>(spans: T[]): T[] {
 }
 
 /** Keys of known formats and values labelled as passwords or tokens, in order and apart. Placeholders are left out. */
-export const findSecrets = (text: string): Secret[] =>
-  apart([...findFrom(text, KEY_START, keyAt), ...findFrom(text, LABEL, passwordAt)]);
+export function findSecrets(text: string): Secret[] {
+  const keys = findFrom(text, KEY_START, keyAt);
+  const passwords = findFrom(text, LABEL, passwordAt);
+  return passwords.length === 0 ? keys : apart([...keys, ...passwords]);
+}
 
 const byKind = (text: string, found: readonly (Span & { readonly kind: string })[]): string =>
-  replaceSpans(
-    text,
-    found.map(({ kind, start, end }) => ({ start, end, replacement: `[${kind}]` })),
-  );
+  found.length === 0
+    ? text
+    : replaceSpans(
+        text,
+        found.map(({ kind, start, end }) => ({ start, end, replacement: `[${kind}]` })),
+      );
 
 /** For names and ids, which must otherwise stay as they are. */
 export const withoutSecrets = (text: string): string => byKind(text, findSecrets(text));

@@ -56,10 +56,11 @@ export function profileTool(definition: ToolDefinition, overrides: Policy['tools
     cache = new LRUCache({ maxSize: CACHE_SIZE, sizeCalculation: (_profile, key) => key.length + 500 });
     caches.set(overrides, cache);
   }
-  const key = JSON.stringify([definition.name, definition.schema]);
+  const { name, schema } = definition;
+  const key = schema === undefined ? `.${name}` : JSON.stringify([name, schema]);
   let profile = cache.get(key);
   if (!profile) {
-    profile = buildProfile(definition, overrideFor(definition.name, overrides));
+    profile = buildProfile(definition, overrideFor(name, overrides));
     cache.set(key, profile);
   }
   return profile;

@@ -81,7 +81,7 @@ export function eachArgument(value: unknown, visit: (path: string, value: unknow
   if (Array.isArray(value)) {
     for (const entry of value) eachArgument(entry, visit, `${path}[]`);
   } else if (isRecord(value)) {
-    for (const [key, entry] of Object.entries(value)) eachArgument(entry, visit, joinPath(path, key));
+    for (const key of Object.keys(value)) eachArgument(value[key], visit, joinPath(path, key));
   } else if (value !== null && value !== undefined) {
     visit(path, value);
   }

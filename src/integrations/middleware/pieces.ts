@@ -33,6 +33,7 @@ export class Pieces<Piece> {
   }
 
   take(): Piece[] {
+    this.#outlet.take();
     return this.#ready.splice(0);
   }
 

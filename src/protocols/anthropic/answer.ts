@@ -13,7 +13,7 @@ export class AnthropicAnswer extends Unstreamed<Conversation> implements AnswerC
   readonly #earlier: Fields[] = [];
 
   read(data: string): void {
-    const body = Fields.ofAnswer(data).unambiguous();
+    const body = Fields.ofWholeAnswer(data);
     if (body.get('type') === 'error') {
       this.relay.upstreamFailed(body.get('error'));
       return;

@@ -17,7 +17,7 @@ export class ChatAnswer extends Unstreamed<Conversation> implements AnswerCodec 
   readonly #texts = new Map<number, string>();
 
   read(data: string): void {
-    const body = Fields.ofAnswer(data).unambiguous();
+    const body = Fields.ofWholeAnswer(data);
     if (!this.#round.readEnvelope(body)) return;
     if (!body.has('choices')) throw body.invalid('is missing', 'choices');
     this.body = body;

@@ -4,7 +4,7 @@ import type { JsonDocument, JsonEdit } from '../../text/json.ts';
 import { newId } from '../shared/calls.ts';
 import { Fields, jsonObject } from '../shared/fields.ts';
 import { OPENAI, secondsNow } from '../shared/openai.ts';
-import { cutShort, frame, Relay } from '../shared/relay.ts';
+import { cutShort, frame, frameLine, Relay } from '../shared/relay.ts';
 import type { AnswerCodec, Composed, Outlet, Proposal, Release, Turn } from '../types.ts';
 import { approved, callMembers, LEGACY, type WireCall } from './calls.ts';
 import { ChatRound, type Choice, type Ending } from './round.ts';
@@ -78,7 +78,9 @@ export class ChatStream implements AnswerCodec {
     if (!this.#plain || text === undefined) return false;
     const { form, choice } = this.#plain;
     choice.said.content = (choice.said.content ?? '') + text;
-    this.#relay.outlet.text(choice.channel, text, (checked) => frame(checked === text ? data : form.withText(checked)));
+    this.#relay.outlet.text(choice.channel, text, (checked) =>
+      frameLine(checked === text ? data : form.withText(checked)),
+    );
     return true;
   }
 

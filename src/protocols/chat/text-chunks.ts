@@ -24,17 +24,19 @@ export class TextChunks {
     delta.set('content', HOLE);
     const [before, after, more] = chunk.json().split(JSON.stringify(HOLE));
     delta.set('content', text);
-    return before && after && more === undefined ? new TextChunks(before, after) : undefined;
+    return before && after && more === undefined && !/[\r\n]/.test(before + after)
+      ? new TextChunks(before, after)
+      : undefined;
   }
 
-  /** Undefined for a chunk of any other form. */
+  /** Undefined for a chunk of any other form. One of this form is a single line. */
   textOf(data: string): string | undefined {
     const start = this.#before.length;
     STRING.lastIndex = start;
     if (data.slice(0, start) !== this.#before || !STRING.test(data)) return undefined;
-    const after = data.slice(STRING.lastIndex);
-    const padding = this.#padded ? after.search(PADDING) : after.length;
-    if (padding !== this.#after.length || !after.startsWith(this.#after)) return undefined;
+    const end = STRING.lastIndex + this.#after.length;
+    if (data.slice(STRING.lastIndex, end) !== this.#after) return undefined;
+    if (this.#padded ? data.slice(end).search(PADDING) !== 0 : end !== data.length) return undefined;
     const literal = data.slice(start, STRING.lastIndex);
     return literal.includes('\\') ? JSON.parse(literal) : literal.slice(1, -1);
   }

@@ -12,7 +12,7 @@ export class ResponsesAnswer extends Unstreamed<Asked> implements AnswerCodec {
   readonly #earlier: Item[] = [];
 
   read(data: string): void {
-    const body = Fields.ofAnswer(data).unambiguous();
+    const body = Fields.ofWholeAnswer(data);
     if (body.get('error')) {
       this.relay.upstreamFailed(body.get('error'));
       return;

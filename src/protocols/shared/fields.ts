@@ -77,17 +77,25 @@ export class Fields {
     return new Fields(value, { code: 'UPSTREAM_INVALID', dialect, text });
   }
 
-  /** Made on demand, since most objects are only read. */
-  get path(): JsonPath {
-    return this.#steps();
+  /** As `unambiguous`, with one reading of the text. */
+  static ofWholeAnswer(text: string): Fields {
+    const document = parseUpstream(text);
+    return new Fields(document.value, { code: 'UPSTREAM_INVALID', dialect: 'exact', text, document });
   }
 
-  #steps(): (string | number)[] {
-    if (!this.#parent) return [];
-    const steps = this.#parent.#steps();
-    steps.push(this.#key);
-    if (this.#index !== undefined) steps.push(this.#index);
-    return steps;
+  /** Made on demand, since most objects are only read. */
+  get path(): JsonPath {
+    return this.#pathWith(0);
+  }
+
+  /** Leaves room for further steps. A list that grew would take several times the memory. */
+  #pathWith(room: number): (string | number)[] {
+    if (!this.#parent) return new Array(room);
+    const own = this.#index === undefined ? 1 : 2;
+    const path = this.#parent.#pathWith(own + room);
+    path[path.length - room - own] = this.#key;
+    if (this.#index !== undefined) path[path.length - room - 1] = this.#index;
+    return path;
   }
 
   invalid(problem: string, name?: string): SluisError {
@@ -167,9 +175,9 @@ export class Fields {
   }
 
   at(name: string): JsonPath {
-    const steps = this.#steps();
-    steps.push(this.#spelled(name));
-    return steps;
+    const path = this.#pathWith(1);
+    path[path.length - 1] = this.#spelled(name);
+    return path;
   }
 
   /** The text of this object or of one field, as it came. */

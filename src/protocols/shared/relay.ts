@@ -7,10 +7,12 @@ import { type Fields, unreadable } from './fields.ts';
 const MAX_KEPT_CHARACTERS = 16 * 1024 * 1024;
 const PARAGRAPH = '\n\n';
 
+export const frameLine = (line: string): string => `data: ${line}\n\n`;
+
 /** One SSE event. Line breaks in JSON text are only white space, and some clients read a single data line. */
 export function frame(json: string, event?: string): string {
   const line = json.includes('\n') || json.includes('\r') ? json.replace(/[\r\n]/g, '') : json;
-  return event === undefined ? `data: ${line}\n\n` : `event: ${event}\ndata: ${line}\n\n`;
+  return event === undefined ? frameLine(line) : `event: ${event}\n${frameLine(line)}`;
 }
 
 export const cutShort = (): SluisError => unreadable('it ends too early, so none of its calls was released');
