@@ -99,5 +99,6 @@ export async function gatherFacts(
   const before = hasLimits ? [...alongside, ...(await callsInEarlierScripts(situation, alongside))] : alongside;
   const literal = isScript(call) ? await scriptCalls(call) : undefined;
   const facts = literal ? await scriptFacts(situation, call, literal, before) : describeCall(situation, call, before);
-  return withChecks(situation, call, facts, await formFault(situation, call, facts));
+  const fault = formFault(situation, call, facts);
+  return await withChecks(situation, call, facts, fault instanceof Promise ? await fault : fault);
 }

@@ -111,17 +111,12 @@ async function pass(request: HttpRequest, { protocol, target, search }: Route, a
   return relayed((await reach(access.destinations(protocol.name), () => sent)).response);
 }
 
-async function respond(
-  relay: AnswerRelay,
-  reached: Reached<HttpRequest>,
-  { stream }: WireRequest,
-): Promise<HttpResponse> {
+async function streamed(relay: AnswerRelay, reached: Reached<HttpRequest>): Promise<HttpResponse> {
   const { status, headers } = relayed(reached.response);
-  const chunks = relay.run(reached);
+  headers['content-type'] = STREAM;
+  const chunks = relay.stream(reached);
   const { value: first = '' } = await chunks.next();
-  if (stream) return { status, headers: { ...headers, 'content-type': STREAM }, body: prepend(first, chunks) };
-  await chunks.next();
-  return { status, headers, body: first };
+  return { status, headers, body: prepend(first, chunks) };
 }
 
 const STREAM = 'text/event-stream; charset=utf-8';
@@ -199,5 +194,7 @@ export async function exchange(
     await turn.fail(failure, [], { provider: destination.provider }).catch((error) => onError?.(asSluisError(error)));
   }
   if (!succeeded(response) || kind === 'prepare') return relayed(response);
-  return respond(new (gate.mode === 'report' ? ReportRelay : AnswerRelay)(relayOptions), reached, wire);
+  const relay = new (gate.mode === 'report' ? ReportRelay : AnswerRelay)(relayOptions);
+  if (wire.stream) return streamed(relay, reached);
+  return { status: response.status, headers: returnedHeaders(response.headers), body: await relay.whole(reached) };
 }

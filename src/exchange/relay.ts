@@ -31,6 +31,9 @@ export type RelayOptions = {
   onError?(error: SluisError): void;
 };
 
+/** One upstream answer that has been read to its end. */
+type Round = { readonly proposal: Proposal; readonly text: string; readonly settling: Promise<Settlement> };
+
 export const dataOf = ({ withheld, recordId }: Settlement) =>
   withheld.length > 0 ? { record_id: recordId, withheld } : undefined;
 
@@ -76,17 +79,31 @@ export class AnswerRelay {
     return this.outlet.take();
   }
 
+  /** The answer to a request that is not streamed. */
+  async whole(first: Reached<HttpRequest>): Promise<string | Uint8Array> {
+    const { signal } = this.options;
+    this.#unrecorded = first;
+    try {
+      return await this.wholeRounds(first);
+    } catch (cause) {
+      const error = signal?.aborted ? undefined : asSluisError(cause);
+      await this.#recordLate(error ?? CLIENT_LEFT);
+      if (error) throw error;
+      return '';
+    }
+  }
+
   /** Throws until it has yielded; after that an error ends the stream in the protocol's own way. */
-  async *run(first: Reached<HttpRequest>): AsyncGenerator<string | Uint8Array> {
+  async *stream(first: Reached<HttpRequest>): AsyncGenerator<string | Uint8Array> {
     const { wire, signal, onError } = this.options;
     this.#unrecorded = first;
     // A client that cannot take a notice needs a status, so nothing goes out while only calls have come.
-    this.#started = wire.stream && wire.takesText;
+    this.#started = wire.takesText;
     let failure = CLIENT_LEFT;
     let said: Checked | undefined;
     try {
       if (this.#started) yield '';
-      yield* this.rounds(first);
+      yield* this.streamedRounds(first);
     } catch (cause) {
       if (signal?.aborted) return;
       const error = asSluisError(cause);
@@ -97,29 +114,49 @@ export class AnswerRelay {
       this.codec.fail(error);
       yield this.outlet.take();
     } finally {
-      await this.recordCutOff(failure, said).catch((error) => onError?.(asSluisError(error)));
+      await this.#recordLate(failure, said);
     }
   }
 
-  protected async *rounds(first: Reached<HttpRequest>): AsyncGenerator<string | Uint8Array> {
-    const { wire, turn } = this.options;
-    for (let reached = first; ; ) {
-      if (wire.stream) yield* this.#stream(reached.response);
-      else this.codec.read((await readAnswer(reached.response)).toString());
-      const proposal = this.codec.end();
-      if (proposal.calls.length > MAX_CALLS) throw invalidAnswer(`holds more than ${MAX_CALLS} calls`);
-      const checked = this.outlet.endText();
-      const settling = this.settle(reached, proposal, checked);
-      if (wire.stream && turn.situation.policy.approvals.wait > 0) yield* this.#keepAliveUntil(settling);
-      const settlement = await settling;
-      for (const { failure } of settlement.rulings) if (failure) this.options.onError?.(asSluisError(failure));
-      if (!settlement.retry) {
-        await this.#release(proposal, checked.text, settlement);
-        yield this.outlet.take();
-        return;
-      }
-      reached = await this.#askAgain(reached, settlement.retry);
+  protected async wholeRounds(first: Reached<HttpRequest>): Promise<string | Uint8Array> {
+    for (let reached: Reached<HttpRequest> | undefined = first; reached; ) {
+      this.codec.read((await readAnswer(reached.response)).toString());
+      reached = await this.#conclude(reached, this.#endRound(reached));
     }
+    return this.outlet.take();
+  }
+
+  protected async *streamedRounds(first: Reached<HttpRequest>): AsyncGenerator<string | Uint8Array> {
+    for (let reached: Reached<HttpRequest> | undefined = first; reached; ) {
+      yield* this.#relayEvents(reached.response);
+      const round = this.#endRound(reached);
+      if (this.options.turn.situation.policy.approvals.wait > 0) yield* this.#keepAliveUntil(round.settling);
+      reached = await this.#conclude(reached, round);
+    }
+    yield this.outlet.take();
+  }
+
+  #endRound(reached: Reached<HttpRequest>): Round {
+    const proposal = this.codec.end();
+    if (proposal.calls.length > MAX_CALLS) throw invalidAnswer(`holds more than ${MAX_CALLS} calls`);
+    const checked = this.outlet.endText();
+    return { proposal, text: checked.text, settling: this.settle(reached, proposal, checked) };
+  }
+
+  /** Releases what was decided, or resolves to the model's next answer. */
+  async #conclude(reached: Reached<HttpRequest>, { proposal, text, settling }: Round): Promise<Reached<HttpRequest> | undefined> {
+    const { wire, turn, onError } = this.options;
+    const settlement = await settling;
+    for (const { failure } of settlement.rulings) if (failure) onError?.(asSluisError(failure));
+    if (settlement.retry) return this.#askAgain(reached, settlement.retry);
+    const repair = this.#release(settlement);
+    if (!wire.stored) return undefined;
+    const parts = answerParts(text, proposal.hosted, settlement);
+    // The calls are committed and already written. Without this note the next request is merely untrusted.
+    await turn
+      .remember({ ids: proposal.ids, parts, items: proposal.items, repair })
+      .catch((error) => onError?.(asSluisError(error)));
+    return undefined;
   }
 
   protected settle(
@@ -142,7 +179,7 @@ export class AnswerRelay {
     return turn.settle(answer, { canRetry: true, maxWaitMs: holdUntil - Date.now(), signal });
   }
 
-  async *#stream({ body }: UpstreamResponse): AsyncGenerator<string | Uint8Array> {
+  async *#relayEvents({ body }: UpstreamResponse): AsyncGenerator<string | Uint8Array> {
     const feed = eventReader((data, event) => this.codec.read(data, event));
     let sentAt = Date.now();
     for await (const chunk of body) {
@@ -184,20 +221,15 @@ export class AnswerRelay {
     return this.#unrecorded;
   }
 
-  async #release(proposal: Proposal, text: string, settlement: Settlement): Promise<void> {
-    const { wire, turn } = this.options;
+  /** Returns the codec's repair, if the provider's copy of the answer needs one. */
+  #release(settlement: Settlement): string | undefined {
+    const { wire } = this.options;
     const calls = settlement.rulings.map(({ release }) => release);
     const anyReleased = calls.some(Boolean);
     if (!wire.takesText && calls.length > 0 && !anyReleased) throw withheldError(settlement);
     // Text after a JSON answer would break the client's parser; the facts still come as data.
     const notice = wire.jsonAnswer && (anyReleased || calls.length === 0) ? '' : settlement.notice;
-    const { repair } = this.codec.release({ calls, notice, data: dataOf(settlement) });
-    if (!wire.stored) return;
-    const parts = answerParts(text, proposal.hosted, settlement);
-    // The calls are committed and already written. Without this note the next request is merely untrusted.
-    await turn
-      .remember({ ids: proposal.ids, parts, items: proposal.items, repair })
-      .catch((error) => this.options.onError?.(asSluisError(error)));
+    return this.codec.release({ calls, notice, data: dataOf(settlement) }).repair;
   }
 
   /** Without an estimate, a client could dodge its budget by not asking for usage, or by leaving early. */
@@ -211,6 +243,10 @@ export class AnswerRelay {
     };
     const model = proposal?.model ?? destination.model ?? turn.edits.model ?? turn.situation.model;
     return { provider: destination.provider, model, usage, cost_usd: price?.(destination.provider, model, usage) };
+  }
+
+  #recordLate(failure: Failure, ended?: Checked): Promise<void> {
+    return this.recordCutOff(failure, ended).catch((error) => this.options.onError?.(asSluisError(error)));
   }
 
   protected async recordCutOff(failure: Failure, ended?: Checked): Promise<void> {

@@ -26,7 +26,7 @@ function glance(text: string, seed: number): number {
 /** Finds what is already known of a text. Entries are by a hash keyed per tenant, so tenants share nothing. */
 export class Contents {
   readonly #keyring: Keyring;
-  readonly #byHash = new Recent<string, Entry>(CAPACITY, (_, { size }) => size);
+  readonly #byHash = new Recent<number, Entry>(CAPACITY, (_, { size }) => size);
   /** Texts that came more than once, as those of a growing conversation do, are found without hashing them again. */
   readonly #byText = new Recent<number, Repeated>(CAPACITY / 2, (_, { text }) => ENTRY_COST + text.length);
   /** Each with a copy to compare with, which takes a fraction of writing the definitions out. */
@@ -45,11 +45,14 @@ export class Contents {
     const repeated = key === undefined ? undefined : this.#byText.get(key);
     if (repeated?.tenant === tenant && repeated.text === text) return repeated;
     const hash = this.#keyring.hash(tenant, text);
-    const known = this.#byHash.get(hash);
+    // A map finds a small number faster than a string.
+    const start = glance(hash, 0);
+    const found = this.#byHash.get(start);
+    const known = found?.hash === hash ? found : undefined;
     if (known && key !== undefined) this.#byText.set(key, { hash: known.hash, memo: known.memo, text, tenant });
     if (known) return known;
     const entry = { hash, memo: new Map(), size: ENTRY_COST + Math.min(text.length, CAPACITY / 8) };
-    this.#byHash.set(hash, entry);
+    this.#byHash.set(start, entry);
     return entry;
   }
 

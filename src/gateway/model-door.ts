@@ -88,7 +88,7 @@ export class ModelDoor implements Door {
     };
     const { bulk } = this.#parts;
     if (bulk && request.body.length >= BULK_BYTES) return bulk.forward(request, permit);
-    return this.#forwarder.forward(request, route, permit);
+    return await this.#forwarder.forward(request, route, permit);
   }
 
   async close(): Promise<void> {

@@ -130,7 +130,8 @@ export class SqliteDatabase implements Database {
     for (;;) {
       while (this.#openTransaction) await this.#openTransaction;
       try {
-        return await attempt();
+        const result = attempt();
+        return result instanceof Promise ? await result : result;
       } catch (error) {
         if (!codeOf(error).startsWith('SQLITE_BUSY') || performance.now() > deadline) {
           throw unavailable(this.place, error);

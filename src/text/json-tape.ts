@@ -22,14 +22,14 @@ export class Tape {
   tooDeepAt = -1;
   /** It has more tokens than the limit, and was not read to its end. */
   tooLong = false;
-  #cells = SCRATCH;
+  #cells: Int32Array = SCRATCH;
   #size = 0;
 
   /** Validates nothing: positions only hold for text that `JSON.parse` accepts. */
   constructor(text: string, maxDepth: number, maxTokens: number, shortcut?: Shortcut) {
     this.#read(text, maxDepth, maxTokens * FIELDS, shortcut);
     this.tooLong = this.#size > maxTokens * FIELDS;
-    if (this.#cells === SCRATCH) this.#cells = SCRATCH.slice(0, this.#size);
+    if (this.#cells === SCRATCH) this.#cells = copyOfScratch(this.#size);
   }
 
   #read(text: string, maxDepth: number, maxCells: number, shortcut?: Shortcut): void {
@@ -124,6 +124,14 @@ export class Tape {
     }
     return undefined;
   }
+}
+
+/** Node cuts small buffers from a pool, where a typed array of its own would cost an allocation outside the heap. */
+function copyOfScratch(length: number): Int32Array {
+  const { buffer, byteOffset } = Buffer.allocUnsafe(length * Int32Array.BYTES_PER_ELEMENT);
+  const copy = new Int32Array(buffer, byteOffset, length);
+  copy.set(SCRATCH.subarray(0, length));
+  return copy;
 }
 
 function spells(bytes: Uint8Array, start: number, name: string): boolean {

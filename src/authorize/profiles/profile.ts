@@ -1,6 +1,6 @@
-import { LRUCache } from 'lru-cache';
 import type { ToolDefinition } from '../../conversation/types.ts';
 import { matchesPattern } from '../../text/pattern.ts';
+import { Recent } from '../../text/recent.ts';
 import type { Policy } from '../policy/types.ts';
 import { infer } from './infer.ts';
 import { inferRoles } from './roles.ts';
@@ -14,7 +14,7 @@ export { roleOf } from './roles.ts';
 /** In characters of names and schemas, for each policy. */
 const CACHE_SIZE = 4_000_000;
 
-const caches = new WeakMap<Policy['tools'], LRUCache<string, ToolProfile>>();
+const caches = new WeakMap<Policy['tools'], Recent<string, ToolProfile>>();
 
 /** All entries that match apply. The exact name wins, and otherwise the longer pattern. */
 function overrideFor(name: string, overrides: Policy['tools']): ToolOverride {
@@ -53,7 +53,7 @@ function buildProfile({ name, schema }: ToolDefinition, override: ToolOverride):
 export function profileTool(definition: ToolDefinition, overrides: Policy['tools']): ToolProfile {
   let cache = caches.get(overrides);
   if (!cache) {
-    cache = new LRUCache({ maxSize: CACHE_SIZE, sizeCalculation: (_profile, key) => key.length + 500 });
+    cache = new Recent(CACHE_SIZE, (key) => key.length + 500);
     caches.set(overrides, cache);
   }
   const { name, schema } = definition;
