@@ -1,8 +1,9 @@
 // V8's defaults suit a page in a browser. These suit a process whose objects mostly end with their request.
 import { getHeapStatistics, setFlagsFromString } from 'node:v8';
 
-/** About what the caches hold. Above it, the heap is full of requests under way. */
-const BUSY_HEAP_BYTES = 130e6;
+/** The heap may grow freely up to this size. Beyond it, it is full of requests under way. */
+const ROOMY_HEAP_BYTES = 250e6;
+const GROWTH_PERCENT = { least: 25, most: 250 };
 const LOOK_MS = 500;
 
 export function tuneHeap(): void {
@@ -15,7 +16,8 @@ export function tuneHeap(): void {
   // Left alone, the heap may grow to four times what is in use. Collecting sooner costs CPU, so only a large one does.
   let inForce = 0;
   setInterval(() => {
-    const percent = getHeapStatistics().used_heap_size > BUSY_HEAP_BYTES ? 25 : 100;
+    const room = 25 * Math.floor(4 * (ROOMY_HEAP_BYTES / getHeapStatistics().used_heap_size - 1));
+    const percent = Math.min(GROWTH_PERCENT.most, Math.max(GROWTH_PERCENT.least, room));
     if (percent !== inForce) setFlagsFromString(`--heap-growing-percent=${percent}`);
     inForce = percent;
   }, LOOK_MS).unref();

@@ -7,7 +7,8 @@ import { Recent } from '../text/recent.ts';
 /** In characters of the texts that the entries stand for; what stages derive from a text is of its order. */
 const CAPACITY = 16_000_000;
 const ENTRY_COST = 2000;
-const SAMPLES = 64;
+/** A glance reads this many characters at the start, the middle and the end of a text. */
+const GLANCE = 16;
 
 type Entry = Content & { readonly size: number };
 
@@ -17,10 +18,13 @@ type Repeated = Pinned & { readonly tenant: string };
 
 /** A small number that mostly differs between texts, whatever their length. Those that share one only lose time. */
 function glance(text: string, seed: number): number {
-  const step = Math.ceil(text.length / SAMPLES);
-  let sum = seed + text.length;
-  for (let at = text.length - 1; at >= 0; at -= step) sum = (Math.imul(sum, 31) + text.charCodeAt(at)) | 0;
-  return sum >> 2;
+  const { length } = text;
+  const skipped = Math.max(0, (length - 3 * GLANCE) >> 1);
+  let sum = seed + length;
+  for (let at = 0; at < length; at += skipped) {
+    for (const end = Math.min(at + GLANCE, length); at < end; at++) sum = (Math.imul(sum, 31) + text.charCodeAt(at)) | 0;
+  }
+  return (sum << 1) >> 1;
 }
 
 /** Finds what is already known of a text. Entries are by a hash keyed per tenant, so tenants share nothing. */
