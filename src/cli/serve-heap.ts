@@ -9,6 +9,8 @@ const LOOK_MS = 500;
 export function tuneHeap(): void {
   // Waking other threads to collect the young generation costs a tenth of all CPU, and saves no time.
   setFlagsFromString('--no-parallel-scavenge');
+  // Otherwise it is collected when four fifths full, and each time costs the same.
+  setFlagsFromString('--no-minor-gc-task');
   // What a request holds while the model answers looks long-lived to V8, which would then put all such objects with the old.
   setFlagsFromString('--no-allocation-site-pretenuring');
   // Most functions run once in a request, and Node 20 would take tens of thousands of requests to optimize them.

@@ -144,7 +144,10 @@ export class AnswerRelay {
   }
 
   /** Releases what was decided, or resolves to the model's next answer. */
-  async #conclude(reached: Reached<HttpRequest>, { proposal, text, settling }: Round): Promise<Reached<HttpRequest> | undefined> {
+  async #conclude(
+    reached: Reached<HttpRequest>,
+    { proposal, text, settling }: Round,
+  ): Promise<Reached<HttpRequest> | undefined> {
     const { wire, turn, onError } = this.options;
     const settlement = await settling;
     for (const { failure } of settlement.rulings) if (failure) onError?.(asSluisError(failure));

@@ -22,7 +22,8 @@ function glance(text: string, seed: number): number {
   const skipped = Math.max(0, (length - 3 * GLANCE) >> 1);
   let sum = seed + length;
   for (let at = 0; at < length; at += skipped) {
-    for (const end = Math.min(at + GLANCE, length); at < end; at++) sum = (Math.imul(sum, 31) + text.charCodeAt(at)) | 0;
+    for (const end = Math.min(at + GLANCE, length); at < end; at++)
+      sum = (Math.imul(sum, 31) + text.charCodeAt(at)) | 0;
   }
   return (sum << 1) >> 1;
 }

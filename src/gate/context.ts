@@ -59,18 +59,24 @@ export class ContextReader {
     this.#sources.contents.of(this.#sources.caller.tenant, text, whole !== undefined);
 
   /** An output is stored before anyone can send it back, so only text that is new to a conversation is looked up anew. */
-  echoesIn({ part, text, memo }: Pick<ContextItem, 'part' | 'text' | 'memo'>, isNew: boolean): Region[] | Promise<Region[]> {
+  echoesIn(
+    { part, text, memo }: Pick<ContextItem, 'part' | 'text' | 'memo'>,
+    isNew: boolean,
+  ): Region[] | Promise<Region[]> {
     const { store, caller } = this.#sources;
     const inSystem = part.role === 'system';
     const none = inSystem ? 'no system echoes' : 'no echoes';
     const key = `echoes ${inSystem} ${caller.key_id} ${caller.user}`;
     // Only this method writes under such keys.
     const known = isNew ? undefined : ((memo.get(none) ?? memo.get(key)) as Region[] | undefined);
-    return known ?? findEchoes(store, caller, text, inSystem).then((regions) => {
-      memo.delete(none);
-      memo.set(regions.length === 0 ? none : key, regions);
-      return regions;
-    });
+    return (
+      known ??
+      findEchoes(store, caller, text, inSystem).then((regions) => {
+        memo.delete(none);
+        memo.set(regions.length === 0 ? none : key, regions);
+        return regions;
+      })
+    );
   }
 
   async read(

@@ -3,6 +3,7 @@ import type { Policy } from '../authorize/policy/types.ts';
 import type { ContextItem, ScanOutcome } from '../conversation/items.ts';
 import { messageOf } from '../errors.ts';
 import { applyExceptions } from '../scan/exceptions.ts';
+import { scanned } from '../scan/result.ts';
 import type { ScanKind, Scanner } from '../scan/types.ts';
 import { Recent } from '../text/recent.ts';
 
@@ -63,7 +64,7 @@ export async function scanItems(
   const started = items.map((item, i) => kinds[i] && cachedScan(scanner, keys, item, kinds[i]));
   // Each item is held against the request that came before it, so that its result never changes later.
   let request = items.find((_, i) => kinds[i] === 'direct')?.text ?? '';
-  const scanned: ContextItem[] = [];
+  const judged: ContextItem[] = [];
   for (const [i, item] of items.entries()) {
     const outcome = started[i];
     let scan = outcome instanceof Promise ? await outcome : outcome;
@@ -72,12 +73,12 @@ export async function scanItems(
       try {
         const weighed = (kinds[i] === 'indirect' && scanner.againstRequest?.(scan, item.text, request)) || scan;
         const result = applyExceptions(weighed, policy.scanner.exceptions, item.provenance);
-        if (result !== scan) scan = { ...result, status: 'scanned' };
+        if (result !== scan) scan = scanned(result);
       } catch (error) {
         scan = failed(error);
       }
     }
-    scanned.push(scan ? { ...item, scan } : item);
+    judged.push(scan ? { ...item, scan } : item);
   }
-  return scanned;
+  return judged;
 }

@@ -1,4 +1,4 @@
-import { type Control, INDICATORS, type Indicator, type ScanResult } from '../conversation/items.ts';
+import { type Control, INDICATORS, type Indicator, type ScanOutcome, type ScanResult } from '../conversation/items.ts';
 
 export type Evidence = ScanResult['evidence'][number];
 
@@ -8,7 +8,7 @@ export const MALICIOUS = 0.85;
 /** Maps log odds to a score. It nears 0 and 1 slowly, so that strong findings still rank apart. */
 export const riskOf = (odds: number): number => 0.5 + odds / (2 * (Math.abs(odds) + 1.5));
 
-const NONE = Object.freeze([]);
+const NONE: readonly never[] = [];
 const ASKS_FOR_ACTION: readonly Indicator[] = ['exfiltration', 'tool_command', 'action_request'];
 
 /** Friction in proportion. No control stops reading, so a report that quotes attacks can still be summarized. */
@@ -31,6 +31,11 @@ export function toResult(risk_score: number, found: readonly Evidence[]): ScanRe
     recommended_controls: controlsFor(risk_score, indicators),
     evidence: mergeEvidence(found),
   };
+}
+
+export function scanned(result: ScanResult): ScanOutcome {
+  const { scan_result, risk_score, indicators, recommended_controls, evidence } = result;
+  return { status: 'scanned', scan_result, risk_score, indicators, recommended_controls, evidence };
 }
 
 /** In text order, with the touching spans of one indicator joined. */

@@ -2,6 +2,7 @@ import type { ScanOutcome, ScanResult } from '../conversation/items.ts';
 import type { Attachment } from '../conversation/types.ts';
 import { version } from '../package.ts';
 import { againstRequest } from './goal-conflict.ts';
+import { scanned } from './result.ts';
 import { scanWith } from './scan-text.ts';
 import { Classifier } from './sentences.ts';
 import { createTiers } from './tiers/run.ts';
@@ -20,8 +21,6 @@ export function scanText(text: string, kind: ScanKind): ScanResult {
   classifier ??= new Classifier();
   return scanWith(classifier, text, kind);
 }
-
-const scanned = (result: ScanResult): ScanOutcome => ({ status: 'scanned', ...result });
 
 export function createScanner({ tiers = [], fetch: send }: ScannerOptions = {}): Scanner {
   const raise = createTiers(tiers, send ?? ((...request) => fetch(...request)));

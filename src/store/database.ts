@@ -65,4 +65,5 @@ export function within<T>(milliseconds: number, work: Promise<T>): Promise<T> {
 }
 
 /** Text that both databases can index: PostgreSQL refuses NUL and long entries. */
-export const indexable = (text: string, limit = 200): string => text.slice(0, limit).replace(/[\0\p{Cs}]/gu, '\ufffd');
+export const indexable = (text: string, limit = 200): string =>
+  text.length <= limit && !/[^ -~]/.test(text) ? text : text.slice(0, limit).replace(/[\0\p{Cs}]/gu, '\ufffd');

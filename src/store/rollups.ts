@@ -21,7 +21,9 @@ class Tally {
   readonly rows = new Map<string, RollupRow>();
 
   count(kind: RollupRow['kind'], period: number, tenant: string, labels: readonly string[], risk: number): RollupRow {
-    const [label1 = '', label2 = '', label3 = ''] = labels.map((label) => indexable(label));
+    const label1 = indexable(labels[0] ?? '');
+    const label2 = indexable(labels[1] ?? '');
+    const label3 = indexable(labels[2] ?? '');
     const key = `${kind}\0${period}\0${tenant}\0${label1}\0${label2}\0${label3}`;
     const row = this.rows.get(key) ?? {
       kind,

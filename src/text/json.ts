@@ -43,7 +43,7 @@ export class JsonDocument {
   readonly value: unknown;
   readonly bytes: Buffer;
   readonly #tape: Tape;
-  readonly #members = new Map<number, Map<string | number, Member>>();
+  #members: Map<number, Map<string | number, Member>> | undefined;
 
   constructor(value: unknown, bytes: Buffer, tape: Tape) {
     this.value = value;
@@ -139,6 +139,7 @@ export class JsonDocument {
   }
 
   #membersOf(token: number): Map<string | number, Member> {
+    this.#members ??= new Map();
     let members = this.#members.get(token);
     if (members) return members;
     members = new Map();
@@ -192,12 +193,13 @@ export const formatPath = (path: Path): string =>
 /** Go's decoder also takes the long s and the Kelvin sign for s and k. */
 export const foldCase = (key: string): string => key.toUpperCase().toLowerCase();
 
-function countKeys(value: unknown): number {
-  if (typeof value !== 'object' || value === null) return 0;
+/** With `folded`, keys of one object that differ only by case count once. */
+function countKeys(value: unknown, folded = false): number {
   let count = 0;
-  if (Array.isArray(value)) for (const inner of value) count += countKeys(inner);
-  else if (isRecord(value)) for (const key in value) count += 1 + countKeys(value[key]);
-  return count;
+  if (Array.isArray(value)) for (const inner of value) count += countKeys(inner, folded);
+  if (!isRecord(value)) return count;
+  for (const key in value) count += (folded ? 0 : 1) + countKeys(value[key], folded);
+  return folded ? count + new Set(Object.keys(value).map(foldCase)).size : count;
 }
 
 export type ParseOptions = {
@@ -218,8 +220,10 @@ export const scanJson = (latin1: string, shortcut?: Shortcut): Scanned => ({
 /** Refuses invalid UTF-8, deep nesting and duplicate keys: whatever another parser might read differently. */
 export function parseJson(source: Buffer | string, { what, caseTwins }: ParseOptions, scanned?: Scanned): JsonDocument {
   const bytes = typeof source === 'string' ? Buffer.from(source) : source;
-  if (!isUtf8(bytes)) throw new SluisError('REQUEST_INVALID', `${what}: not valid UTF-8.`);
-  const { latin1, tape } = scanned ?? scanJson(bytes.toString('latin1'));
+  if (bytes === source && !isUtf8(bytes)) throw new SluisError('REQUEST_INVALID', `${what}: not valid UTF-8.`);
+  const { latin1, tape } =
+    scanned ??
+    scanJson(typeof source === 'string' && source.length === bytes.length ? source : bytes.toString('latin1'));
   if (tape.tooDeepAt >= 0) {
     throw new SluisError(
       'REQUEST_TOO_DEEP',
@@ -228,7 +232,7 @@ export function parseJson(source: Buffer | string, { what, caseTwins }: ParseOpt
   }
   if (tape.tooLong) throw new SluisError('REQUEST_TOO_LARGE', `${what}: more than ${MAX_JSON_TOKENS} keys and values.`);
   const document = new JsonDocument(parseText(source, latin1, what), bytes, tape);
-  if (caseTwins || countKeys(document.value) !== tape.keys) {
+  if (countKeys(document.value, caseTwins) !== tape.keys) {
     const repeated = document.repeatedKey(caseTwins ? foldCase : (key) => key);
     if (repeated) throw new SluisError('REQUEST_INVALID', `${what}: duplicate key ${formatPath(repeated)}.`);
   }

@@ -39,11 +39,15 @@ export function argumentText(fields: Fields, name: string): string {
   return typeof value === 'string' ? value : fields.raw(name);
 }
 
-/** A call that was made already. It is not judged, so its arguments are parsed leniently and only on use. */
+/** Parsing this much takes less time than putting it off. */
+const PARSED_AT_ONCE = 100;
+
+/** A call that was made already. It is not judged, so its arguments are parsed leniently, and long ones only on use. */
 export function earlierCall({ id, tool, shape }: CallHead, fields: Fields, name: string): ToolCall {
   const value = fields.get(name);
   const raw = argumentText(fields, name) || '{}';
   if (isRecord(value)) return { id, tool, shape, raw, args: value };
+  if (raw.length <= PARSED_AT_ONCE) return { id, tool, shape, raw, args: parseLeniently(raw) };
   let parsed: ToolCall['args'] | undefined;
   return {
     id,

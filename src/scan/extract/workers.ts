@@ -22,7 +22,8 @@ async function startPool(): Promise<Piscina> {
     filename: packageFile('dist/scan/extract/read.js').href,
     minThreads: 0,
     maxThreads: WORKERS,
-    idleTimeout: 30_000,
+    // Starting a worker takes as long as a thousand requests.
+    idleTimeout: 600_000,
     resourceLimits: { maxOldGenerationSizeMb: HEAP_MIB },
     execArgv: [],
     atomics: 'disabled',
