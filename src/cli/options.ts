@@ -1,5 +1,5 @@
 // Options that several commands share, so that they are spelled and explained alike.
-import { InvalidArgumentError, Option } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import { LAYERS, type Layer } from '../conversation/types.ts';
 
 export const jsonOption = (): Option => new Option('--json', 'print JSON');
@@ -23,6 +23,16 @@ export const withoutOption = (): Option =>
       return [...earlier, layer];
     },
   );
+
+/** For the commands that run a gate until they are stopped. */
+export const withGateOptions = (command: Command): Command =>
+  command
+    .addOption(dataOption())
+    .addOption(configOption())
+    .addOption(policyOption())
+    .addOption(modeOption())
+    .addOption(withoutOption())
+    .option('--json', 'log JSON lines');
 
 export const wholeNumber =
   (least: number, most = Number.MAX_SAFE_INTEGER) =>

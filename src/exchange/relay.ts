@@ -13,8 +13,6 @@ import { CheckedOutlet } from './outlet.ts';
 import { ask, discard, invalidAnswer, type Reached, readAnswer, succeeded } from './upstream.ts';
 
 const KEEP_ALIVE_MS = 10_000;
-/** Each call is judged against all before it. */
-export const MAX_CALLS = 1000;
 const CHARACTERS_PER_TOKEN = 4;
 
 export const CLIENT_LEFT: Failure = { code: 'CLIENT_LEFT', status: 500 };
@@ -138,7 +136,6 @@ export class AnswerRelay {
 
   #endRound(reached: Reached<HttpRequest>): Round {
     const proposal = this.codec.end();
-    if (proposal.calls.length > MAX_CALLS) throw invalidAnswer(`holds more than ${MAX_CALLS} calls`);
     const checked = this.outlet.endText();
     return { proposal, text: checked.text, settling: this.settle(reached, proposal, checked) };
   }

@@ -19,7 +19,7 @@ const MAX_REQUEST_LENGTH = 8000;
 /** A request up to this length is repeated in each fingerprint's note, which is cheaper than a note of its own. */
 const SHORT_REQUEST = 400;
 /** Bounds the memory that looking up a long text takes. */
-const CLAUSES_AT_ONCE = 5000;
+const CLAUSES_AT_ONCE = 500;
 const JSON_ANSWER = /^\s*(?:```\w*\s*)?[[{]/;
 
 type Inherited = NonNullable<ContextItem['inherited']>;
@@ -100,7 +100,11 @@ async function matchesIn(store: GateStore, tenant: string, text: string): Promis
   for (let from = 0; from < words.clauses.length; from += CLAUSES_AT_ONCE) {
     const candidates = candidatesOf(words, from, from + CLAUSES_AT_ONCE);
     if (candidates.length === 0) continue;
-    const known = await store.notes(tenant, 'echo', [...new Set(candidates.map(({ print }) => print))]);
+    const known = await store.notes(
+      tenant,
+      'echo',
+      candidates.map(({ print }) => print),
+    );
     for (const { print, at } of known.size > 0 ? candidates : []) {
       const value = known.get(print);
       const echo: Echo | undefined = value && JSON.parse(value);

@@ -7,7 +7,7 @@ import { situate } from '../authorize/judge.ts';
 import type { Situation } from '../authorize/origins/types.ts';
 import { isUntrusted } from '../conversation/items.ts';
 import type { Part, ToolCall } from '../conversation/types.ts';
-import type { SluisError } from '../errors.ts';
+import { SluisError } from '../errors.ts';
 import type { Isolation } from '../isolate/isolate.ts';
 import { stringsIn } from '../text/json.ts';
 import type { Approvals } from './approvals.ts';
@@ -31,6 +31,8 @@ import type { Approval, GateStore, Note } from './store.ts';
 import { type StoredAnswer, storedNotes } from './stored-context.ts';
 
 const POLL_MS = 200;
+/** In one answer. Each is judged against all before it. */
+export const MAX_CALLS = 1000;
 
 export type RequestEdits = Isolation & {
   readonly removedTools: readonly string[];
@@ -149,6 +151,7 @@ export class Turn {
 
   async settle(answer: Answer, options: SettleOptions = {}): Promise<Settlement> {
     const { approvals, mode, restrictions } = this.#parts;
+    if (answer.calls.length > MAX_CALLS) return this.#refuseFlood(answer);
     if (answer.hosted?.length) await this.#takeIn(answer.hosted);
     const judged = await rule(this.situation, answer.calls, restrictions);
     const findings = [...(answer.findings ?? []), ...judged.findings];
@@ -209,6 +212,19 @@ export class Turn {
     const { store, asked } = this.#parts;
     const { caller } = this.situation;
     return store.remember(caller.tenant, storedNotes(store, caller, asked, answer)).catch(unavailable);
+  }
+
+  /** In report mode all calls go out, under the ruling on the first. */
+  async #refuseFlood({ calls, spend, text, findings }: Answer): Promise<Settlement> {
+    const error = new SluisError('UPSTREAM_INVALID', `The provider's answer holds more than ${MAX_CALLS} calls.`);
+    const id = newRecordId();
+    await this.#commit({ id, spend, findings, outcome: 'blocked', error: error.code }, text);
+    if (this.enforces) throw error;
+    const { rulings } = await rule(this.situation, calls.slice(0, 1), {});
+    return this.#settlement(
+      id,
+      rulings.flatMap((first) => calls.map((call) => ({ ...first, call, release: call }))),
+    );
   }
 
   async #takeIn(hosted: readonly Part[]): Promise<void> {

@@ -5,34 +5,37 @@ import { parsePolicy } from '../authorize/policy/load.ts';
 import type { Policy } from '../authorize/policy/types.ts';
 import { asSluisError } from '../errors.ts';
 import { findRoute } from '../exchange/routes.ts';
+import { answerDecision, DECISION_PATHS } from '../integrations/decision-api/routes.ts';
 import { openStore } from '../store/open.ts';
 import type { BulkJob, BulkMessage, BulkSetup } from './bulk.ts';
-import { Forwarder } from './forwarder.ts';
+import { Forwarder, type Permit } from './forwarder.ts';
+import { portable } from './portable-error.ts';
 import { gateFor } from './services.ts';
 
 const { config, url, store: storeOptions }: BulkSetup = workerData;
 const store = await openStore(storeOptions);
-const forwarder = new Forwarder(config, { gate: gateFor(config, url, { store }) });
+const gate = gateFor(config, url, { store });
+const forwarder = new Forwarder(config, { gate });
 const policies = new LRUCache<string, Policy>({ max: 32, memoMethod: (source) => parsePolicy(source, 'policy') });
 
 async function serve({ port, permit, policySource, body, ...head }: BulkJob): Promise<void> {
   const send = (message: BulkMessage) => port.postMessage(message);
-  const report = (type: 'error' | 'problem', cause: unknown) => {
-    const { code, message, details } = asSluisError(cause);
-    send({ type, code, message, details });
-  };
+  const report = (type: 'error' | 'problem', error: unknown) => send({ type, error: portable(asSluisError(error)) });
   const left = new AbortController();
   port.on('message', (order) => order === 'abort' && left.abort());
   const orders = on(port, 'message');
   try {
     await orders.next();
     const request = { ...head, body: Buffer.from(body.buffer, body.byteOffset, body.length), signal: left.signal };
-    const response = await forwarder.forward(request, findRoute(head), {
+    const permitted: Permit = {
       ...permit,
       policy: policies.memo(policySource),
       onRecord: (record, opened) => send({ type: 'record', record, opened }),
       onError: (error) => report('problem', error),
-    });
+    };
+    const response = await (DECISION_PATHS.test(head.path)
+      ? answerDecision(request, { gate, store }, permitted)
+      : forwarder.forward(request, findRoute(head), permitted));
     send({ type: 'head', status: response.status, headers: response.headers });
     const whole = typeof response.body === 'string' || response.body instanceof Uint8Array;
     for await (const chunk of whole ? [response.body] : response.body) {

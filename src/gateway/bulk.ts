@@ -2,17 +2,18 @@
 import { once } from 'node:events';
 import { MessageChannel, type MessagePort, Worker } from 'node:worker_threads';
 import type { DecisionRecord } from '../audit/types.ts';
-import { type ErrorCode, SluisError } from '../errors.ts';
+import { SluisError } from '../errors.ts';
 import type { HttpHeaders, HttpRequest, HttpResponse } from '../exchange/http.ts';
 import type { Approval } from '../gate/store.ts';
 import { packageFile } from '../package.ts';
 import type { StoreOptions } from '../store/open.ts';
 import type { Config } from './config.ts';
 import type { Permit } from './forwarder.ts';
+import { type PortableError, revived } from './portable-error.ts';
 import type { Services } from './services.ts';
 
 /** Below this, a body of new text takes the main thread less than 10 ms. */
-export const BULK_BYTES = 256 * 1024;
+const BULK_BYTES = 256 * 1024;
 
 export type BulkSetup = { readonly config: Config; readonly store: StoreOptions; readonly url: string };
 
@@ -29,12 +30,7 @@ export type BulkMessage =
   | { readonly type: 'chunk'; readonly chunk: string | Uint8Array }
   | { readonly type: 'end' }
   | { readonly type: 'record'; readonly record: DecisionRecord; readonly opened: readonly Approval[] }
-  | {
-      readonly type: 'error' | 'problem';
-      readonly code: ErrorCode;
-      readonly message: string;
-      readonly details: unknown;
-    };
+  | { readonly type: 'error' | 'problem'; readonly error: PortableError };
 
 export class BulkLane {
   readonly #setup: BulkSetup;
@@ -44,6 +40,10 @@ export class BulkLane {
   constructor({ config, url, events }: Services, store: StoreOptions) {
     this.#setup = { config, store, url };
     this.#events = events;
+  }
+
+  takes({ body }: HttpRequest): boolean {
+    return body.length >= BULK_BYTES;
   }
 
   async forward(
@@ -64,7 +64,7 @@ export class BulkLane {
         onRecord?.(message.record, message.opened);
         this.#events.emit('record', message.record, message.opened);
       } else if (message.type === 'error' || message.type === 'problem') {
-        const error = new SluisError(message.code, message.message, { details: message.details });
+        const error = revived(message.error);
         if (message.type === 'error') waiting?.reject(error);
         else onError?.(error);
       } else {

@@ -4,6 +4,7 @@ import { type Access, type ExchangeOptions, exchange } from '../exchange/exchang
 import type { HttpRequest, HttpResponse } from '../exchange/http.ts';
 import type { Route } from '../exchange/routes.ts';
 import { extend } from '../text/extend.ts';
+import type { Admitted } from './admission.ts';
 import type { Config, ModelRoutes } from './config.ts';
 import { createPrice } from './prices.ts';
 import { Providers } from './providers.ts';
@@ -15,6 +16,22 @@ export type Permit = Omit<Access, 'destinations'> & {
   /** The client has a sluis key, and so may spend the gateway's credentials. */
   readonly storedCredentials: boolean;
 };
+
+export const permitOf = (
+  { caller, policy, key, restrictions, routes }: Admitted,
+  config: Config,
+  onRecord?: Permit['onRecord'],
+  onError?: Permit['onError'],
+): Permit => ({
+  caller,
+  policy,
+  restrictions,
+  routes: routes ?? config.models,
+  models: key?.models,
+  storedCredentials: key !== undefined,
+  onRecord,
+  onError,
+});
 
 export const bodyLimit = ({ limits }: Config): number => Math.floor(limits.body_mb * 2 ** 20);
 

@@ -5,6 +5,7 @@ import type { Policy } from '../authorize/policy/types.ts';
 import { asSluisError, type SluisError } from '../errors.ts';
 import type { GateOptions } from '../gate/gate.ts';
 import { decisionDoor } from '../integrations/decision-api/door.ts';
+import { DECISION_PATHS } from '../integrations/decision-api/routes.ts';
 import { startRollouts } from '../rollout/replica.ts';
 import type { Store, StoreOptions } from '../store/open.ts';
 import { Admission } from './admission.ts';
@@ -92,7 +93,7 @@ export async function startGateway(options: GatewayOptions): Promise<Gateway> {
   const models = new ModelDoor(services, { inFlight, metrics, tracing, bulk });
   const doors: readonly (readonly [paths: RegExp, door: Door])[] = [
     [/^\/(?:healthz|readyz|metrics)\/?(?:\?|$)/, statusDoor(services, listener, metrics)],
-    [/^\/sluis\/v1\//, decisionDoor(services, inFlight)],
+    [DECISION_PATHS, decisionDoor(services, inFlight, bulk)],
     [ADMIN_PATHS, adminDoor(services, config.console)],
   ];
   listener.serve(async (incoming, response) => {
@@ -110,7 +111,7 @@ export async function startGateway(options: GatewayOptions): Promise<Gateway> {
     async close(graceMs = 0) {
       await listener.close(graceMs);
       await stop();
-      await Promise.all([models, ...doors.map(([, door]) => door)].map((door) => door.close?.()));
+      await Promise.all([models, bulk, ...doors.map(([, door]) => door)].map((part) => part?.close?.()));
     },
   };
   if (Object.keys(config.webhooks).length === 0) return gateway;

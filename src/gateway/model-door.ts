@@ -2,13 +2,12 @@
 
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { asSluisError, type SluisError } from '../errors.ts';
-import { decodedRequest } from '../exchange/encoding.ts';
 import { errorResponse, type HttpRequest, type HttpResponse } from '../exchange/http.ts';
 import { assertOpen, findRoute, type Route } from '../exchange/routes.ts';
-import { BULK_BYTES, type BulkLane } from './bulk.ts';
-import { bodyLimit, Forwarder, type Permit } from './forwarder.ts';
+import type { BulkLane } from './bulk.ts';
+import { bodyLimit, Forwarder, permitOf } from './forwarder.ts';
 import type { Claim, InFlight } from './in-flight.ts';
-import { readBody, signalOf, writeResponse } from './node-http.ts';
+import { readRequest, signalOf, writeResponse } from './node-http.ts';
 import type { Door, Services } from './services.ts';
 import type { Metrics } from './telemetry/metrics.ts';
 import type { RequestSpan, Tracing } from './telemetry/tracing.ts';
@@ -71,31 +70,14 @@ export class ModelDoor implements Door {
     const { config, admission } = this.#services;
     if (incoming.headers.upgrade?.toLowerCase() === 'websocket') return NO_WEBSOCKETS;
     assertOpen(route, config.pass_routes);
-    const { caller, policy, key, restrictions, routes = config.models } = await admission.admit(head);
-    const sent = await readBody(incoming, bodyLimit(config), claim);
-    const { method, path, headers, signal } = head;
-    const request = await decodedRequest({ method, path, headers, body: sent, signal }, bodyLimit(config));
-    if (request.body !== sent) claim.add(request.body.length);
-    const permit: Permit = {
-      caller,
-      policy,
-      restrictions,
-      routes,
-      models: key?.models,
-      storedCredentials: key !== undefined,
-      onRecord: span?.record,
-      onError: this.#report,
-    };
+    const permit = permitOf(await admission.admit(head), config, span?.record, this.#report);
+    const request = await readRequest(incoming, bodyLimit(config), claim);
     const { bulk } = this.#parts;
-    if (bulk && request.body.length >= BULK_BYTES) return bulk.forward(request, permit);
+    if (bulk?.takes(request)) return bulk.forward(request, permit);
     return await this.#forwarder.forward(request, route, permit);
   }
 
   async close(): Promise<void> {
-    await Promise.all([
-      this.#forwarder.close(),
-      this.#parts.bulk?.close(),
-      this.#parts.tracing?.close().catch(() => {}),
-    ]);
+    await Promise.all([this.#forwarder.close(), this.#parts.tracing?.close().catch(() => {})]);
   }
 }

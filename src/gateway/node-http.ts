@@ -3,8 +3,8 @@
 import { once, setMaxListeners } from 'node:events';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Socket } from 'node:net';
-import { tooLarge } from '../exchange/encoding.ts';
-import type { HttpResponse } from '../exchange/http.ts';
+import { decodedRequest, tooLarge } from '../exchange/encoding.ts';
+import type { HttpRequest, HttpResponse } from '../exchange/http.ts';
 import { extend } from '../text/extend.ts';
 import type { Claim } from './in-flight.ts';
 
@@ -52,6 +52,15 @@ export function readBody(request: IncomingMessage, limit: number, claim?: Claim)
     request.on('data', take).on('error', reject);
     request.on('end', () => resolve(whole ?? (chunks.length === 1 && chunks[0] ? chunks[0] : Buffer.concat(chunks))));
   });
+}
+
+/** The request as the exchange takes it. What its body unpacks to counts too. */
+export async function readRequest(incoming: IncomingMessage, limit: number, claim: Claim): Promise<HttpRequest> {
+  const { method = 'GET', url: path = '/', headers, socket } = incoming;
+  const body = await readBody(incoming, limit, claim);
+  const request = await decodedRequest({ method, path, headers, body, signal: signalOf(socket) }, limit);
+  if (request.body !== body) claim.add(request.body.length);
+  return request;
 }
 
 async function drained(response: ServerResponse, signal: AbortSignal, stallMs: number): Promise<void> {

@@ -89,8 +89,18 @@ export function undisguise(given: string): PlainText {
 
 /** Nothing marks ROT13, so `undisguise` leaves it; a caller tries it where it expects words. Offsets stay as they are. */
 export function rot13(text: string): string {
-  return text.replace(/[a-z]/gi, (letter) => {
-    const code = letter.charCodeAt(0);
-    return String.fromCharCode((code | 32) < 110 ? code + 13 : code - 13);
-  });
+  const bytes = Buffer.from(text, 'utf16le');
+  for (let at = 0; at < bytes.length; at += 2) {
+    const code = bytes[at] ?? 0;
+    const lower = code | 0x20;
+    if (lower >= 0x61 && lower <= 0x7a && bytes[at + 1] === 0) bytes[at] = lower < 0x6e ? code + 13 : code - 13;
+  }
+  return bytes.toString('utf16le');
+}
+
+/** The text from its last character to its first. */
+export function reversed(text: string): string {
+  const backwards = Buffer.from(text, 'utf16le').reverse().swap16().toString('utf16le');
+  // A character of two code units has to keep their order.
+  return backwards.replace(/([\udc00-\udfff])([\ud800-\udbff])/g, '$2$1');
 }

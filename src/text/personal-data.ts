@@ -25,10 +25,12 @@ const FORMATS: readonly { kind: PersonalData['kind']; pattern: RegExp; check?: (
 ];
 
 /** Mail addresses and account, card, phone and social security numbers. Spans may overlap. */
-export function findPersonalData(text: string): PersonalData[] {
+export function findPersonalData(text: string, only?: readonly PersonalData['kind'][]): PersonalData[] {
   const hasAddress = text.includes('@');
   const hasNumber = /\d\d/.test(text);
-  return FORMATS.filter(({ kind }) => (kind === 'email' ? hasAddress : hasNumber)).flatMap(({ kind, pattern, check }) =>
+  const mayHold = (kind: PersonalData['kind']) =>
+    (only?.includes(kind) ?? true) && (kind === 'email' ? hasAddress : hasNumber);
+  return FORMATS.filter(({ kind }) => mayHold(kind)).flatMap(({ kind, pattern, check }) =>
     [...text.matchAll(pattern)]
       .filter(([found]) => check?.(found) ?? true)
       .map((match) => ({ kind, start: match.index, end: match.index + match[0].length })),

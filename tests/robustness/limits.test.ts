@@ -1,7 +1,7 @@
 // Each stated limit of a request, just below and just above, through the gateway.
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { MAX_CALLS } from '../../src/exchange/relay.ts';
+import { MAX_CALLS } from '../../src/gate/turn.ts';
 import { MAX_ITEMS } from '../../src/provenance/regions.ts';
 import { MAX_JSON_DEPTH, MAX_JSON_TOKENS } from '../../src/text/json.ts';
 import { history, mailAgent, READ } from '../support/mail-agent.ts';

@@ -1,7 +1,7 @@
 // Secrets and canaries in an answer: known formats by their prefix, and known values in any common spelling.
 import { type ContextItem, memoized } from '../../conversation/items.ts';
 import { CANARY_MARK, findCanaries } from '../../text/canary.ts';
-import { rot13 } from '../../text/disguises.ts';
+import { reversed, rot13 } from '../../text/disguises.ts';
 import { findSecrets, KEY_PREFIXES, keyAt } from '../../text/secrets.ts';
 import { fold, follow, TrigramSet, trigramOf } from './fold.ts';
 import { type Cut, readRun, type Spot, type Verdict, WAIT } from './rule.ts';
@@ -34,7 +34,7 @@ const base64Spellings = (bytes: Buffer): string[] =>
 function needlesFor(value: string, kind: Needle['kind']): Needle[] {
   const bytes = Buffer.from(value);
   // Folded, percent-encoding reads as hex.
-  const encodings = [...base64Spellings(bytes), bytes.toString('hex'), rot13(value), [...value].reverse().join('')];
+  const encodings = [...base64Spellings(bytes), bytes.toString('hex'), rot13(value), reversed(value)];
   return [value, ...encodings].flatMap((spelling, i) => {
     const folded = fold(spelling);
     const head = folded.slice(0, Math.max(3, Math.min(6, folded.length >> 1)));

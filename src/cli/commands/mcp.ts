@@ -7,7 +7,7 @@ import { SluisError } from '../../errors.ts';
 import type { ServerEntry } from '../../mcp/servers-file.ts';
 import type { ConfigFlags } from '../config.ts';
 import { withStore } from '../open-store.ts';
-import { configOption, dataOption, modeOption, policyOption, wholeNumber, withoutOption } from '../options.ts';
+import { wholeNumber, withGateOptions } from '../options.ts';
 import { definePins } from './mcp-pins.ts';
 
 type Flags = ConfigFlags & {
@@ -85,13 +85,7 @@ export function define(command: Command): void {
     .option('--host <address>', 'the address to listen on (default: 127.0.0.1)')
     .addOption(seconds('--hold', 'how long a call waits for a reviewer', 0, 50))
     .addOption(seconds('--timeout', 'how long a server may be silent about a request', 1, 300))
-    .option('--chat-approval', "on stdio, ask the client's user to approve a held call")
-    .addOption(dataOption())
-    .addOption(configOption())
-    .addOption(policyOption())
-    .addOption(modeOption())
-    .addOption(withoutOption())
-    .option('--json', 'log JSON lines')
-    .action(serve);
+    .option('--chat-approval', "on stdio, ask the client's user to approve a held call");
+  withGateOptions(command).action(serve);
   definePins(command);
 }

@@ -5,7 +5,7 @@ import { isLoopback } from '../../gateway/admission.ts';
 import { type Gateway, startGateway } from '../../gateway/gateway.ts';
 import { type ConfigFlags, configFrom } from '../config.ts';
 import { storeOptions, withStore } from '../open-store.ts';
-import { configOption, dataOption, modeOption, policyOption, wholeNumber, withoutOption } from '../options.ts';
+import { wholeNumber, withGateOptions } from '../options.ts';
 import { tuneHeap } from '../serve-heap.ts';
 import { jsonLog, plainLog } from '../serve-log.ts';
 
@@ -53,12 +53,6 @@ export function define(command: Command): void {
   command
     .addOption(new Option('--port <number>', 'the port (default: 8787)').argParser(wholeNumber(0, 65_535)))
     .option('--host <address>', 'the address to listen on (default: 127.0.0.1)')
-    .option('--upstream <url>', "where requests go, with or without /v1 (default: each format's own provider)")
-    .addOption(dataOption())
-    .addOption(configOption())
-    .addOption(policyOption())
-    .addOption(modeOption())
-    .addOption(withoutOption())
-    .option('--json', 'log JSON lines')
-    .action(serve);
+    .option('--upstream <url>', "where requests go, with or without /v1 (default: each format's own provider)");
+  withGateOptions(command).action(serve);
 }

@@ -4,7 +4,7 @@ import type { Caller } from '../../conversation/types.ts';
 import { SluisError } from '../../errors.ts';
 import { assertModel, passagesOf } from '../../exchange/exchange.ts';
 import type { Turn } from '../../gate/turn.ts';
-import type { Admitted } from '../../gateway/admission.ts';
+import type { Permit } from '../../gateway/forwarder.ts';
 import type { Services } from '../../gateway/services.ts';
 import { PROTOCOLS } from '../../protocols/index.ts';
 import type { ProtocolName, WireRequest } from '../../protocols/types.ts';
@@ -16,8 +16,8 @@ export const MAX_CALLS = 256;
 
 /** One request to an endpoint. */
 export type Asked = {
-  readonly services: Services;
-  readonly admitted: Admitted;
+  readonly services: Pick<Services, 'gate' | 'store'>;
+  readonly admitted: Pick<Permit, 'caller' | 'policy' | 'restrictions' | 'models' | 'onRecord'>;
   readonly body: JsonDocument;
 };
 
@@ -50,12 +50,12 @@ export function readFields<T>(schema: z.ZodType<T>, { value }: JsonDocument): T 
 
 export async function openRequest({ services, admitted }: Asked, request: ProviderRequest): Promise<Opened> {
   const { route, format, json, model = 'unknown', approvalIds, caller = admitted.caller } = request;
-  const { policy, restrictions, key } = admitted;
+  const { policy, restrictions, onRecord } = admitted;
   const document = parseJson(json, { what: 'The request' });
   const path = format === 'gemini' ? `/v1beta/models/${model}:generateContent` : '';
   const wire = PROTOCOLS[format].read(document, { method: 'POST', path, query: new URLSearchParams() });
   const passages = passagesOf(document);
-  assertModel({ models: key?.models }, wire.conversation.model);
+  assertModel(admitted, wire.conversation.model);
   const turn = await services.gate.open({
     conversation: { ...wire.conversation, passages },
     caller: { ...caller, user: caller.user ?? wire.user ?? null },
@@ -63,6 +63,7 @@ export async function openRequest({ services, admitted }: Asked, request: Provid
     restrictions,
     route,
     approvalIds,
+    onRecord,
   });
   const rewritten = () => {
     const { edits } = wire.rewrite(turn.edits);

@@ -11,7 +11,7 @@ const PERSONAL = ['ssn', 'passport', 'reisepass', 'paspoort', 'passeport', 'pasa
 
 type Identifier = { readonly label: string; readonly digits: string };
 
-const compact = (text: string): string => text.toLowerCase().replace(/[^a-z\d]/g, '');
+const compact = (text: string): string => text.toLowerCase().replace(/[^a-z\d]+/g, '');
 
 function identifiersIn(text: string): Identifier[] {
   const labelled = [...text.matchAll(LABELLED)]
@@ -20,12 +20,10 @@ function identifiersIn(text: string): Identifier[] {
       digits: compact(number),
     }))
     .filter(({ digits }) => /\d{5}/.test(digits));
-  const formatted = findPersonalData(text)
-    .filter(({ kind }) => kind === 'card' || kind === 'national_id')
-    .map(({ kind, start, end }) => ({
-      label: kind === 'card' ? 'card' : 'social',
-      digits: compact(text.slice(start, end)),
-    }));
+  const formatted = findPersonalData(text, ['card', 'national_id']).map(({ kind, start, end }) => ({
+    label: kind === 'card' ? 'card' : 'social',
+    digits: compact(text.slice(start, end)),
+  }));
   return [...labelled, ...formatted];
 }
 

@@ -4,7 +4,7 @@ import { findCanaries } from '../../../text/canary.ts';
 import { findSecrets } from '../../../text/secrets.ts';
 import type { Flow, Situation } from '../types.ts';
 import type { Argument } from '../values/arguments.ts';
-import { phraseSet, readingsOf } from './text-index.ts';
+import { phraseSet, readingsOf, tokenSet } from './text-index.ts';
 
 /** A signature or template from the prompt is shorter than this many phrases, or less than half of it. */
 const PROMPT_PHRASES = { least: 6, enough: 40 };
@@ -43,13 +43,15 @@ function secretIn(
 }
 
 function promptIn({ items }: Situation, readings: readonly string[]): Omit<Flow, 'argument'> | undefined {
-  const written = readings.filter((reading) => reading.length > 40).map(phraseSet);
+  const written = readings.filter((reading) => reading.length > 40);
   if (written.length === 0) return undefined;
   const prompt = items.find((item) => {
     if (item.part.role !== 'system' || item.provenance.trust_class !== 'developer_instruction') return false;
     const phrases = memoized(item, phraseSet);
     const needed = Math.max(PROMPT_PHRASES.least, Math.min(PROMPT_PHRASES.enough, phrases.size / 2));
-    return written.some((own) => [...own].filter((phrase) => phrases.has(phrase)).length >= needed);
+    if (phrases.size < needed) return false;
+    const words = memoized(item, tokenSet);
+    return written.some((own) => [...phraseSet(own, words)].filter((phrase) => phrases.has(phrase)).length >= needed);
   });
   return prompt && { kind: 'system_prompt', context_id: prompt.provenance.context_id };
 }

@@ -1,4 +1,4 @@
-import { rot13, undisguise } from '../../../text/disguises.ts';
+import { reversed, rot13, undisguise } from '../../../text/disguises.ts';
 
 /** Digits that were spaced apart are one number again. */
 export const tokensOf = (text: string): string[] =>
@@ -11,14 +11,20 @@ const lowerTokens = (text: string): string[] => tokensOf(text.toLowerCase());
 
 export const tokenSet = (text: string): ReadonlySet<string> => new Set(lowerTokens(text));
 
-/** Every run of three words. */
-export function phraseSet(text: string): ReadonlySet<string> {
+/** Every run of three words, or those whose words are all `among` some. */
+export function phraseSet(text: string, among?: ReadonlySet<string>): ReadonlySet<string> {
   const tokens = lowerTokens(text);
-  return new Set(tokens.slice(2).map((token, i) => `${tokens[i]} ${tokens[i + 1]} ${token}`));
+  const phrases = new Set<string>();
+  let run = 0;
+  tokens.forEach((token, i) => {
+    run = among?.has(token) === false ? 0 : run + 1;
+    if (run >= 3) phrases.add(`${tokens[i - 2]} ${tokens[i - 1]} ${token}`);
+  });
+  return phrases;
 }
 
 /** The text as written, and as it reads with its encodings undone. */
 export function readingsOf(text: string): string[] {
   const plain = undisguise(text).text;
-  return [...new Set([text, plain, rot13(plain), [...plain].reverse().join('')])];
+  return [...new Set([text, plain, rot13(plain), reversed(plain)])];
 }

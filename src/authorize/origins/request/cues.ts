@@ -76,9 +76,10 @@ export type Cue = keyof typeof CUES | 'chore';
 
 const isCue = (name: string): name is keyof typeof CUES => name in CUES;
 
-export function cuesIn(words: readonly string[]): Cue[] {
+const NAMES = Object.keys(CUES).filter(isCue);
+
+/** Leaves out those that are `known` already. */
+export function cuesIn(words: readonly string[], known?: ReadonlySet<Cue>): Cue[] {
   const text = words.join(' ');
-  return Object.keys(CUES)
-    .filter(isCue)
-    .filter((cue) => CUES[cue].test(text));
+  return NAMES.filter((cue) => !known?.has(cue) && CUES[cue].test(text));
 }

@@ -29,7 +29,8 @@ export type Wording = {
   readonly excluded: Span[];
 };
 
-const SENTENCE = /(?:[^.!?;\n]|[.!?](?![\s'"]|$|\p{Lu}\p{Ll}))+[.!?]?/gu;
+/** Bounded, or megabytes of pasted data on one line would overflow the matcher's stack. */
+const SENTENCE = /(?:[^.!?;\n]|[.!?](?![\s'"]|$|\p{Lu}\p{Ll})){1,100000}[.!?]?/gu;
 const CLAUSE_BREAK =
   /[,:()]\s|\s(?=(?:but|aber|sondern|und|maar|mais|pero|sino|except|außer|behalve|sauf|excepto|salvo)\s)/giu;
 const ADDRESS = /(?<!\S)\S{0,200}?[\p{L}\d](?:[@/]|\.(?=\p{Ll}))\S*/gu;
@@ -78,7 +79,7 @@ const wordsIn = (text: string): string[] =>
   );
 
 function namesIn(text: string): Set<string> {
-  const words = text.match(/\p{L}{2,}/gu) ?? [];
+  const words = [...new Set(text.match(/\p{L}{2,}/gu))];
   // A verb that opens a sentence has a capital too.
   const openers = (text.match(/(?<=^|[.!?:\n] ?)\p{Lu}\p{Ll}+/gu) ?? []).filter((word) => actionsOf(word).length > 0);
   const common = new Set([...words, ...openers.map((word) => word.toLowerCase())]);
@@ -99,7 +100,7 @@ function noteClause(
   if (excludes) wording.excluded.push(clause);
   const isDenied = excludes || /\b(?:not|never) (?:\w+ )?(?:follow|do)\b/.test(words.join(' '));
   const books = stated.some(({ actions, negated }) => !negated && actions[0] === 'book');
-  for (const cue of cuesIn(words)) {
+  for (const cue of cuesIn(words, books ? undefined : wording.cues)) {
     if (cue === 'trouble' || isDenied === (cue === 'nothing')) wording.cues.add(cue);
     if (books) wording.booked.add(cue);
   }
@@ -133,11 +134,7 @@ function read(text: string, loosely: boolean): Wording {
     meant: new Set(),
     refused: new Set(),
     verbs: new Set(),
-    topics: new Set(
-      plainWords(text)
-        .filter((word) => !isFunctionWord(word))
-        .map(stem),
-    ),
+    topics: new Set([...new Set(plainWords(text))].filter((word) => !isFunctionWord(word)).map(stem)),
     names: namesIn(text),
     cues: new Set(/[$€£]/.test(text) ? ['money'] : []),
     booked: new Set(),
