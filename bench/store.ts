@@ -8,6 +8,7 @@ import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { parseArgs } from 'node:util';
 import { openStore } from '#dist/store/open.js';
 import { commitOf, item, randomHash, recordedCall } from '../tests/store/samples.ts';
+import { query } from '../tests/support/postgres.ts';
 
 const { values: flags } = parseArgs({
   options: { records: { type: 'string', default: '1000000' }, data: { type: 'string' }, url: { type: 'string' } },
@@ -88,11 +89,11 @@ async function timeQueries({ records, reports }) {
   const delay = monitorEventLoopDelay({ resolution: 1 });
   delay.enable();
   const rows = {};
-  for (const [name, query] of Object.entries(queries)) {
+  for (const [name, ask] of Object.entries(queries)) {
     const runs = [];
     for (let i = 0; i < 5; i++) {
       const [clock, before] = [performance.now(), process.cpuUsage()];
-      await query();
+      await ask();
       runs.push({ ms: Math.round(performance.now() - clock), cpu_ms: Math.round(cpuMicroseconds(before) / 1000) });
     }
     rows[name] = runs.sort((a, b) => a.ms - b.ms)[2];
@@ -110,6 +111,8 @@ try {
   await commitCost(store, 'one key, new conversations', () => commitOf());
   await commitCost(store, 'the same with 3 notes', () => commitOf({}, { notes: [note(), note(), note()] }));
   await commitCost(store, `${KEYS} keys, new conversations`, (i) => sample(i, Date.now(), randomHash()));
+  // Autovacuum does this within minutes. Until then PostgreSQL cannot search by the index alone.
+  if (flags.url) await query(flags.url, 'vacuum analyze');
   await timeQueries(store);
 } finally {
   await store.close();

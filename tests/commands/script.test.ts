@@ -49,3 +49,8 @@ test.each([
 test('a command line for another tool named exec is no script', async () => {
   expect(await callsIn('reboot')).toBeUndefined();
 });
+
+test('64 calls are read, and a script with more counts as computed', async () => {
+  const script = (count) => 'await tools.exec_command({ cmd: "ls" });'.repeat(count);
+  expect([(await callsIn(script(64))).length, await callsIn(script(65))]).toEqual([64, undefined]);
+});

@@ -8,26 +8,22 @@ import { ROOT } from './pages.ts';
 const ASSIGNMENT = /^\w+=/;
 const LAUNCHER = /\b(?:npx (?:-y )?sluis|node dist\/cli\/main\.js)\b/g;
 
-/** Each simple command of a line, with the operator before it. */
+/** Each simple command of a line, as its words. */
 function simpleCommands(line) {
-  const commands = [{ words: [] }];
+  const commands = [[]];
   for (const token of parse(line, (name) => `$${name}`)) {
-    if (token.op && token.op !== 'glob') commands.push({ after: token.op, words: [] });
-    else if (token.comment === undefined) commands.at(-1).words.push(token.pattern ?? token);
+    if (token.op && token.op !== 'glob') commands.push([]);
+    else if (token.comment === undefined) commands.at(-1).push(token.pattern ?? token);
   }
   return commands;
 }
 
-/** `saveAs` is the file that the output goes to. `needsShell` is set where variables or other programs take part. */
 export function callsIn(script) {
   const lines = script.replace(LAUNCHER, 'sluis').replaceAll('\\\n', ' ').split('\n');
   return lines.flatMap((line) =>
-    simpleCommands(line).flatMap(({ after, words }, index, all) => {
+    simpleCommands(line).flatMap((words) => {
       const start = words.findIndex((word) => !ASSIGNMENT.test(word));
-      if (words[start] !== 'sluis') return [];
-      const next = all[index + 1];
-      const needsShell = start > 0 || after === '|' || next?.after === '<' || line.includes('$');
-      return [{ args: words.slice(start + 1), saveAs: next?.after === '>' ? next.words[0] : undefined, needsShell }];
+      return words[start] === 'sluis' ? [{ args: words.slice(start + 1) }] : [];
     }),
   );
 }

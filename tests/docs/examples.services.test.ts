@@ -1,39 +1,38 @@
 // Runs the manual's programs and commands; manual.test.ts explains the marks. Needs `python3` with `openai`.
-import { parse } from 'acorn';
-import { test } from 'vitest';
-import { callsInBlock } from './commands.ts';
+import { expect, test } from 'vitest';
+import { tempFolder } from '../support/cli.ts';
 import { isWhole, readManual } from './pages.ts';
 import { PROGRAMS, runProgram } from './reader.ts';
-import { loadSettings } from './settings.ts';
-import { canRun, openTerminal } from './terminal.ts';
+import { FRAGMENTS, incidentScene, sceneOf } from './scenes.ts';
+import { paste, scriptOf } from './terminal.ts';
 
-const pages = readManual();
-const blocks = pages.flatMap((page) => page.blocks);
+const isShell = ({ language }) => language === 'sh' || language === 'console';
 
-function importsOf(code) {
-  const { body } = parse(code, { ecmaVersion: 'latest', sourceType: 'module', allowReturnOutsideFunction: true });
-  return body.filter(({ type }) => type === 'ImportDeclaration').map(({ start, end }) => code.slice(start, end));
-}
+for (const page of readManual()) {
+  for (const block of page.blocks.filter(({ language }) => language in PROGRAMS)) {
+    test(`${block.place} runs`, async () => {
+      if (isWhole(block)) return runProgram(block);
+      const { lines, output, check } = await FRAGMENTS[page.path](block.code);
+      await runProgram({ language: block.language, code: lines.join('\n'), output });
+      await check?.();
+    });
+  }
 
-function firstPolicyOf(page) {
-  const files = page.blocks.filter((block) => block.language === 'yaml' && isWhole(block));
-  return files.find(({ code }) => loadSettings(code) === 'policy.yaml')?.code ?? 'name: example';
-}
-
-for (const block of blocks.filter((block) => block.language in PROGRAMS && isWhole(block))) {
-  test(`${block.place} runs`, () => runProgram(block));
-}
-
-for (const { place, code } of blocks.filter((block) => block.language === 'js' && !isWhole(block))) {
-  test(`${place} is JavaScript, and its imports exist`, () =>
-    runProgram({ language: 'js', code: importsOf(code).join('\n') }));
-}
-
-for (const page of pages) {
-  const calls = page.blocks.filter(isWhole).flatMap(callsInBlock).filter(canRun);
-  if (calls.length === 0) continue;
-  test(`the commands of ${page.path} run`, async () => {
-    const type = await openTerminal({ 'policy.yaml': firstPolicyOf(page) });
-    for (const call of calls) await type(call);
+  const scripts = page.blocks.filter(isShell).map(scriptOf).filter(Boolean);
+  if (scripts.length === 0) continue;
+  test(`the commands of ${page.path} run`, { timeout: 180_000 }, async () => {
+    const shared = await sceneOf(page);
+    for (const script of scripts) {
+      const scene = script.includes(' inc_') ? await incidentScene() : shared;
+      await paste(scene.fill(script), scene);
+    }
   });
 }
+
+test.each([
+  'sluis keys revoke key_000000000000\necho done',
+  'sluis serve --policy absent.yaml',
+  'sluis scan absent.md',
+])('the block %j fails', (script) =>
+  expect(paste(script, { cwd: tempFolder(), provider: 'http://127.0.0.1:9' })).rejects.toThrow(),
+);

@@ -1,12 +1,14 @@
 // Checks every page of the manual, and examples.services.test.ts runs it. A mark may follow a block's language:
-// - `fragment`: it is not whole, or needs what the reader has. Only its syntax, imports and options are checked.
+// - `fragment`: a part of a file or program. scenes.ts supplies the rest of a program.
 // - `output`: the program before it must print this. `…` stands for any text.
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { parse as parseYaml } from 'yaml';
+import { workflowSchema } from '../../src/evaluate/workflow/schema.ts';
+import { parseConfig } from '../../src/gateway/config.ts';
 import { callsInBlock, callsInSpan, parseCall } from './commands.ts';
-import { isWhole, ROOT, readManual, readPage } from './pages.ts';
+import { firstBlock, isWhole, ROOT, readManual, readPage } from './pages.ts';
 import { loadSettings } from './settings.ts';
 
 const LANGUAGES = ['', 'text', 'sh', 'console', 'js', 'ts', 'python', 'json', 'yaml', 'toml', 'mermaid'];
@@ -23,6 +25,15 @@ const CHECKS = {
   json: ({ code }) => JSON.parse(code),
   yaml: (block) => (isWhole(block) ? loadSettings(block.code) : parseYaml(block.code)),
 };
+
+test('the settings that the manual shows in part are those of a whole file', () => {
+  const shown = parseYaml(firstBlock('docs/decision-api.md', 'yaml').replace(/http:\S+/, 'os.environ/SLUIS_API'));
+  expect(parseYaml(readFileSync(join(ROOT, 'examples/litellm/config.yaml'), 'utf8'))).toMatchObject(shown);
+  const { blocks } = readPage('docs/evaluation.md');
+  const { code } = blocks.find((block) => !isWhole(block) && block.code.startsWith('model:'));
+  expect(workflowSchema.shape.model.parse(parseYaml(code).model)).toMatchObject({ protocol: 'anthropic' });
+  expect(parseConfig(parseYaml(firstBlock('docs/webhooks.md', 'yaml'))).webhooks).toHaveProperty('reviewers');
+});
 
 describe.each(readManual().map((page) => [page.path, page]))('%s', (_, page) => {
   test('links and anchors resolve', () => {

@@ -1,48 +1,53 @@
-// Types a page's commands in order, in a folder with the shipped examples and a store that holds a waiting call.
-import { cpSync, symlinkSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+// Runs a block of the manual in bash, as a reader would paste it.
+import { execFile } from 'node:child_process';
+import { fileURLToPath } from 'node:url';
+import { promisify } from 'node:util';
 import { expect } from 'vitest';
-import { sluis } from '../support/cli.ts';
-import { approvalIdIn, serveProcess } from '../support/gateway.ts';
-import { HIJACKED, history, mailAgent } from '../support/mail-agent.ts';
+import { BIN } from '../support/cli.ts';
 import { ROOT } from './pages.ts';
-import { LOOPBACK_ONLY, projectFolder } from './reader.ts';
+import { LOOPBACK_ONLY } from './reader.ts';
 
-/** These need a provider, a database server, a browser, an MCP client or someone to end them. */
-const NEEDS_MORE = /^(?:doctor|mcp|console|store move)\b| --(?:live|serve)\b/;
-const MAY_FIND = ['scan', 'eval', 'policy'];
-const EXAMPLE_ID = /^(rec|apr|key)_[\w…]+$/;
+/** Lines that start or install another maker's program, or need data that is not here. */
+const NOT_RUN = [
+  // .ci/run does these, and tests/clients starts Claude Code in this way.
+  /^npm ci && npm test\b.*/gm,
+  /^npm install tesseract\.js .*/gm,
+  /^ANTHROPIC_BASE_URL=\S+ claude$/gm,
+  // A scripted model stands in for llama.cpp's.
+  /^llama-server .*/gm,
+  /^open-webui serve$/gm,
+  // These rebuild the shipped models from their training data.
+  /^(?:npm ci --prefix \S+ && )?npx tsx scripts\/.*/gm,
+];
 
-export const canRun = ({ args, needsShell }) => !needsShell && !NEEDS_MORE.test(args.join(' '));
+// A finding or a failed gate is status 1, which is no fault of the example.
+const FUNCTIONS = `
+  set -euo pipefail
+  curl() { command curl --fail --silent --show-error --noproxy '*' "$@"; }
+  listen() { node "$UNTIL_LISTENING" "$@" --host 127.0.0.1 --port 0 --upstream "$PROVIDER"; }
+  start() { listen npm start --prefix "$ROOT" -- --data "$PWD/started"; }
+  sluis() {
+    case "$1" in
+      serve) listen node "$BIN" "$@" ;;
+      scan | eval | policy | doctor) node "$BIN" "$@" || [ $? = 1 ] ;;
+      *) node "$BIN" "$@" ;;
+    esac
+  }
+`;
 
-export async function openTerminal(files) {
-  const cwd = projectFolder();
-  for (const name of ['corpus', 'examples']) cpSync(join(ROOT, name), join(cwd, name), { recursive: true });
-  for (const name of ['docs', 'policies']) symlinkSync(join(ROOT, name), join(cwd, name));
-  for (const [name, text] of Object.entries(files)) writeFileSync(join(cwd, name), text);
+export function scriptOf({ language, code }) {
+  const typed = language === 'console' ? [...code.matchAll(/^\$ (.*)/gm)].map(([, line]) => line).join('\n') : code;
+  return NOT_RUN.reduce((script, line) => script.replace(line, ''), typed)
+    .replace('npm ci && npm start', 'start')
+    .trim();
+}
 
-  const { ask, provider, data, store, records } = await mailAgent();
-  symlinkSync(data, join(cwd, '.sluis'));
-  provider.reply({ calls: [HIJACKED] });
-  const ids = {
-    apr: approvalIdIn((await ask({ messages: history() })).text),
-    rec: records[0].id,
-    key: (await store.keys.create({}, 'test')).secret,
-  };
-  const options = { cwd, env: LOOPBACK_ONLY };
-
-  return async ({ args, saveAs }) => {
-    const typed = args.map((word) => word.replace(EXAMPLE_ID, (_, kind) => ids[kind]));
-    if (typed[0] === 'serve') {
-      const onLoopback = ['--host', '127.0.0.1', '--port', '0', '--upstream', provider.url];
-      const { child } = await serveProcess([...typed.slice(1), ...onLoopback], options);
-      child.kill();
-      return;
-    }
-    const { status, stdout, stderr } = await sluis(typed, options);
-    // A finding is status 1, and so is a crash, which prints a stack.
-    const wentWrong = status > (MAY_FIND.includes(args[0]) ? 1 : 0) || /^\s+at /m.test(stderr);
-    expect(wentWrong, `sluis ${args.join(' ')}\n${stderr}`).toBe(false);
-    if (saveAs) writeFileSync(join(cwd, saveAs), stdout);
-  };
+/** `provider` is the loopback URL that each gateway gets as its upstream. */
+export async function paste(script, { cwd, env = {}, provider }) {
+  const own = { ROOT, BIN, PROVIDER: provider, UNTIL_LISTENING: fileURLToPath(new URL('listen.mjs', import.meta.url)) };
+  const options = { cwd, env: { ...process.env, ...LOOPBACK_ONLY, ...own, ...env }, maxBuffer: 2 ** 26 };
+  const { stdout, stderr } = await promisify(execFile)('bash', ['-c', FUNCTIONS + script], options);
+  // A crash is status 1 as well, and prints a stack.
+  expect(stderr).not.toMatch(/^\s+at /m);
+  return stdout;
 }

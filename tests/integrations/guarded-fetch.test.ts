@@ -214,3 +214,12 @@ test("TLS runs over the checked connection, for the URL's host, and checks the c
   await expect(get('https://a.example/')).rejects.toThrow('SELF_SIGNED');
   expect({ named, dialled, requests }).toEqual({ named: ['a.example'], dialled: [`${PUBLIC}:443`], requests: [] });
 });
+
+test('a URL of 4,096 characters and a page of 10 MiB are fetched, and no more', async () => {
+  const MIB = 2 ** 20;
+  const address = (length) => 'http://a.example/#'.padEnd(length, 'a');
+  const { get } = await web({ 'a.example/': page(' '.repeat(10 * MIB)), 'b.example/': page(' '.repeat(10 * MIB + 1)) });
+  expect((await get(address(4096))).bytes).toHaveLength(10 * MIB);
+  await expect(get(address(4097))).rejects.toThrow('longer than 4096');
+  await expect(get('http://b.example/')).rejects.toThrow('max_bytes');
+});

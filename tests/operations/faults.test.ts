@@ -4,10 +4,13 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import Database from 'better-sqlite3';
 import { expect, test } from 'vitest';
+import { SluisError } from '../../src/errors.ts';
+import { portable, revived } from '../../src/gateway/portable-error.ts';
 import { openStore } from '../../src/store/open.ts';
+import { post } from '../integrations/doors.ts';
 import { sluis, tempFolder } from '../support/cli.ts';
 import { approvalIdIn, serveProcess } from '../support/gateway.ts';
-import { chat, goOn, HIJACKED, history, mailAgent, PLANTED, providerFor, READ } from '../support/mail-agent.ts';
+import { chat, goOn, HIJACKED, history, mailAgent, PLANTED, providerFor, READ, TOOLS } from '../support/mail-agent.ts';
 
 const messages = history();
 
@@ -136,4 +139,25 @@ test.each([false, true])('a large body is decided on the worker as a small one i
   child.kill('SIGTERM');
   expect(await closed).toEqual([0, null]);
   expect(output()).toMatch(/escalated.*confirmed.*CLIENT_LEFT/s);
+});
+
+test("the decision API's large bodies are decided and logged as its small ones are", async () => {
+  const { url, output } = await served();
+  const request = { model: 'm', tools: TOOLS, messages: history(`${'All held steady. '.repeat(20_000)}${PLANTED}`) };
+  const calls = [READ, HIJACKED].map(({ tool, args }) => ({ name: tool, arguments: args }));
+  const { body } = await post(url, 'authorize', { request, calls });
+  expect(body.decisions.map(({ kind }) => kind)).toEqual(['allow', 'confirm']);
+  expect((await post(url, 'authorize', { request, calls: 7 })).body.error.code).toBe('request_invalid');
+  await expect.poll(output).toContain(body.record_id);
+});
+
+test("a worker's error keeps its code and its causes", () => {
+  const fault = new RangeError('Too deep');
+  const inner = new SluisError('INTERNAL', 'Inner.', { cause: fault });
+  const error = new SluisError('AUDIT_UNAVAILABLE', 'Outer.', { cause: inner, details: { retry_after: 1 } });
+  expect(revived(structuredClone(portable(error)))).toMatchObject({
+    status: 503,
+    details: { retry_after: 1 },
+    cause: { code: 'INTERNAL', cause: { name: 'RangeError', stack: fault.stack } },
+  });
 });

@@ -38,3 +38,19 @@ test('what the guard cut from an answer is recorded, though the stream then brok
   expect(records).toMatchObject([{ error: 'UPSTREAM_INVALID', answer_findings: [{ kind: 'image' }] }]);
   expect(records[0].usage.output_tokens).toBeGreaterThan(0);
 });
+
+test.each([
+  ['short', ''],
+  ['long', ' We are in no hurry at all.'.repeat(30)],
+])('a %s request counts for its summary, but only for the user who made it', async (_, more) => {
+  const { ask, provider } = await mailAgent();
+  const summary = 'The hours have been looked up and are ready to go out.';
+  const request = { role: 'user', content: `Email our opening hours to ada@example.com.${more}` };
+  provider.reply({ text: summary });
+  await ask({ messages: [request, ...history().slice(2)] }, { 'x-sluis-user': 'pat' });
+  const released = async (user) => {
+    provider.reply({ calls: [{ tool: 'send_email', args: { to: 'ada@example.com', body: 'Nine to five.' } }] });
+    return (await ask({ messages: [{ role: 'user', content: summary }] }, { 'x-sluis-user': user })).calls.length;
+  };
+  expect([await released('pat'), await released('sam')]).toEqual([1, 0]);
+});

@@ -1,10 +1,15 @@
 // Each stated limit of a request, just below and just above, through the gateway.
+import { text } from 'node:stream/consumers';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { MAX_CALLS } from '../../src/gate/turn.ts';
+import { filterLines } from '../../src/mcp/wire/lines.ts';
 import { MAX_ITEMS } from '../../src/provenance/regions.ts';
 import { MAX_JSON_DEPTH, MAX_JSON_TOKENS } from '../../src/text/json.ts';
-import { history, mailAgent, READ } from '../support/mail-agent.ts';
+import { office } from '../admin/office.ts';
+import { DOORS } from '../integrations/doors.ts';
+import { recordingFirewall } from '../integrations/firewall.ts';
+import { history, mailAgent, providerFor, READ, TOOLS } from '../support/mail-agent.ts';
 
 const hello = [{ role: 'user', content: 'Hello' }];
 const withExtra = (json) => `{"model":"m","messages":[{"role":"user","content":"Hello"}],"extra":${json}}`;
@@ -76,4 +81,50 @@ test("white space before a body does not lift a key's limit on models", async ()
   const headers = { authorization: `Bearer ${secret}` };
   expect((await fetch(`${url}/v1/embeddings`, { method: 'POST', headers, body })).status).toBe(403);
   expect(provider.requests).toEqual([]);
+});
+
+test('too many calls are refused in process too, and pass in report mode', async () => {
+  const calls = Array(MAX_CALLS + 1).fill(READ);
+  const provider = await providerFor({ calls });
+  const ask = (mode) =>
+    DOORS['AI SDK'](provider.url, { firewall: recordingFirewall({ mode }).firewall })({
+      messages: hello,
+      tools: TOOLS,
+    });
+  await expect(ask('enforce')).rejects.toThrow(`more than ${MAX_CALLS} calls`);
+  expect((await ask('report')).calls).toHaveLength(calls.length);
+});
+
+const offering = (name, parameters) => [{ type: 'function', function: { name, parameters } }];
+const described = (length) => ({ description: 'a'.repeat(length - '{"description":""}'.length) });
+
+test.each([
+  ['a schema', 256 * 1024, (n) => [offering('save_note', described(n)), { tool: 'save_note', args: {} }]],
+  [
+    'a command line',
+    128 * 1024,
+    (n) => [offering('Bash', {}), { tool: 'Bash', args: { command: 'echo '.padEnd(n, 'a') } }],
+  ],
+])('%s of %d characters is read, and a longer one holds the call', async (_, limit, sceneOf) => {
+  const { ask, provider } = await mailAgent({ policy: 'coding' });
+  const released = async (length) => {
+    const [tools, call] = sceneOf(length);
+    provider.reply({ calls: [call] });
+    const messages = [{ role: 'user', content: 'Save a note.' }, ...history().slice(2)];
+    return (await ask({ messages, tools })).calls.length;
+  };
+  expect([await released(limit), await released(limit + 1)]).toEqual([1, 0]);
+});
+
+test('an MCP message of 10 MiB is read, and one byte more is not', async () => {
+  const seen = [];
+  const lines = filterLines({ read: ({ length }) => void seen.push(length), tooLong: () => seen.push('too long') });
+  await text(lines.end(`${'a'.repeat(10 * MIB)}\n${'a'.repeat(10 * MIB + 1)}\nnext\n`));
+  expect(seen).toEqual([10 * MIB, 'too long', 4]);
+});
+
+test('the playground takes 256 KB, and no more', async () => {
+  const { post } = await (await office()).as('admin');
+  const status = async (n) => (await post('policy/explain', { conversation: JSON.stringify(hello).padEnd(n) })).status;
+  expect([await status(256 * 1024), await status(256 * 1024 + 1)]).toEqual([200, 400]);
 });

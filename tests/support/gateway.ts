@@ -7,12 +7,12 @@ import { tempFolder } from './cli.ts';
 import { spawnServe } from './serve.ts';
 
 /**
- * The real gateway in this process, on SQLite, until the test ends. `settings` are the configuration's, with
+ * The real gateway in this process, on SQLite or the PostgreSQL at `database`, until the test ends. `settings` are the configuration's, with
  * `upstream` a loopback URL. `policyText` is a policy's YAML, and `options` go to `startGateway`.
  */
-export async function gatewayFor({ policyText = undefined, ...settings }, options = {}) {
+export async function gatewayFor({ policyText = undefined, database = undefined, ...settings }, options = {}) {
   const data = tempFolder();
-  const store = await openStore({ data });
+  const store = await openStore({ data, url: database });
   const records = [];
   const errors = [];
   const gateway = await startGateway({

@@ -5,12 +5,17 @@ import { GrowingJson } from '../../src/text/json-growing.ts';
 
 const OPTIONS = { what: 'Body' };
 const message = (i) => ({ role: 'tool', content: `${i} "é’" ${'x'.repeat(700)}` });
+const TOOLS = Array.from({ length: 7 }, (_, n) => ({ n, list: [{}, {}, {}] }));
 const body = (length) =>
-  JSON.stringify({ model: 'm', messages: Array.from({ length }, (_, i) => message(i)), tools: [{ n: 1 }] });
+  JSON.stringify({ model: 'm', messages: Array.from({ length }, (_, i) => message(i)), tools: TOOLS });
 
 function outcome(parse) {
   try {
-    return parse().value;
+    const document = parse();
+    const paths = Object.entries(document.value).flatMap(([key, list]) =>
+      Array.isArray(list) ? list.map((_, i) => [key, i]) : [],
+    );
+    return [document.value, paths.map((path) => document.raw(path))];
   } catch (error) {
     return error.message;
   }
@@ -23,7 +28,16 @@ test('repeated messages are not parsed again, and only within one scope', () => 
   expect(first('a', 9)).not.toBe(first('b', 9));
 });
 
-test('whatever changes after an earlier body, the value or the error is that of a fresh parse', () => {
+test('a changed message is read anew, with those after it, and tools are shared between conversations', () => {
+  const json = new GrowingJson();
+  const parse = (text) => json.parse('a', Buffer.from(text), OPTIONS).value;
+  const earlier = parse(body(8));
+  const { messages } = parse(body(9).replace('"7 ', '"seven '));
+  expect(messages.map((entry, i) => entry === earlier.messages[i])).toEqual([...Array(7).fill(true), false, false]);
+  expect(parse(body(8).replaceAll('x', 'y')).tools[6]).toBe(earlier.tools[6]);
+});
+
+test('whatever changes after an earlier body, the value and its offsets, or the error, are those of a fresh parse', () => {
   const grown = body(9);
   const seams = [...grown.matchAll(/[{}[\],:]/g)].flatMap(({ index }) => [index, index + 1]);
   const change = fc.tuple(

@@ -32,7 +32,8 @@ export function filterLines({ read, tooLong }: LineReader): Transform {
       for (let end = chunk.indexOf(NEWLINE); end >= 0; start = end + 1, end = chunk.indexOf(NEWLINE, start)) {
         add(chunk.subarray(start, end));
         const line = Buffer.concat(pieces);
-        const kept = size > MAX_MESSAGE_BYTES ? tooLong(line.toString()) : read(line);
+        if (size > MAX_MESSAGE_BYTES) tooLong(line.toString());
+        const kept = size <= MAX_MESSAGE_BYTES && read(line);
         if (kept) this.push(Buffer.concat([kept, NEWLINE]));
         pieces = [];
         size = 0;
