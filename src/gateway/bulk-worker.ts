@@ -1,4 +1,4 @@
-import { on } from 'node:events';
+import { EventEmitter, on } from 'node:events';
 import { parentPort, workerData } from 'node:worker_threads';
 import { LRUCache } from 'lru-cache';
 import { parsePolicy } from '../authorize/policy/load.ts';
@@ -7,7 +7,7 @@ import { asSluisError } from '../errors.ts';
 import { findRoute } from '../exchange/routes.ts';
 import { answerDecision, DECISION_PATHS } from '../integrations/decision-api/routes.ts';
 import { openStore } from '../store/open.ts';
-import type { BulkJob, BulkMessage, BulkSetup } from './bulk.ts';
+import type { BulkJob, BulkMessage, BulkOrder, BulkSetup } from './bulk.ts';
 import { Forwarder, type Permit } from './forwarder.ts';
 import { portable } from './portable-error.ts';
 import { gateFor } from './services.ts';
@@ -22,8 +22,13 @@ async function serve({ port, permit, policySource, body, ...head }: BulkJob): Pr
   const send = (message: BulkMessage) => port.postMessage(message);
   const report = (type: 'error' | 'problem', error: unknown) => send({ type, error: portable(asSluisError(error)) });
   const left = new AbortController();
-  port.on('message', (order) => order === 'abort' && left.abort());
-  const orders = on(port, 'message');
+  const pace = new EventEmitter();
+  const orders = on(pace, 'order');
+  port.on('message', (order: BulkOrder) => {
+    if (order === 'abort') left.abort();
+    if (typeof order === 'string') pace.emit('order');
+    else Object.assign(permit.restrictions ?? {}, order);
+  });
   try {
     await orders.next();
     const request = { ...head, body: Buffer.from(body.buffer, body.byteOffset, body.length), signal: left.signal };

@@ -4,6 +4,7 @@ import { MessageChannel, type MessagePort, Worker } from 'node:worker_threads';
 import type { DecisionRecord } from '../audit/types.ts';
 import { SluisError } from '../errors.ts';
 import type { HttpHeaders, HttpRequest, HttpResponse } from '../exchange/http.ts';
+import type { Restrictions } from '../gate/gate.ts';
 import type { Approval } from '../gate/store.ts';
 import { packageFile } from '../package.ts';
 import type { StoreOptions } from '../store/open.ts';
@@ -14,6 +15,7 @@ import type { Services } from './services.ts';
 
 /** Below this, a body of new text takes the main thread less than 10 ms. */
 const BULK_BYTES = 256 * 1024;
+const RESTRICTIONS_MS = 100;
 
 export type BulkSetup = { readonly config: Config; readonly store: StoreOptions; readonly url: string };
 
@@ -21,9 +23,12 @@ export type BulkJob = Omit<HttpRequest, 'signal' | 'body'> & {
   readonly body: Uint8Array;
   readonly permit: Omit<Permit, 'policy' | 'onRecord' | 'onError'>;
   readonly policySource: string;
-  /** The worker sends a chunk for each message that it gets here, and stops when the port closes. */
+  /** Takes a `BulkOrder`, and gives `BulkMessage`s. */
   readonly port: MessagePort;
 };
+
+/** The worker sends one chunk for each `next`. New restrictions take the place of the job's. */
+export type BulkOrder = 'next' | 'abort' | Restrictions;
 
 export type BulkMessage =
   | { readonly type: 'head'; readonly status: number; readonly headers: HttpHeaders }
@@ -31,6 +36,17 @@ export type BulkMessage =
   | { readonly type: 'end' }
   | { readonly type: 'record'; readonly record: DecisionRecord; readonly opened: readonly Approval[] }
   | { readonly type: 'error' | 'problem'; readonly error: PortableError };
+
+/** A rollback changes the restrictions of requests under way, and the worker has only a copy. */
+function passOnChanges(restrictions: Restrictions, port: MessagePort): void {
+  let known = JSON.stringify(restrictions);
+  const timer = setInterval(() => {
+    const now = JSON.stringify(restrictions);
+    if (now !== known) port.postMessage(restrictions);
+    known = now;
+  }, RESTRICTIONS_MS);
+  port.once('close', () => clearInterval(timer));
+}
 
 export class BulkLane {
   readonly #setup: BulkSetup;
@@ -58,6 +74,7 @@ export class BulkLane {
         port.postMessage('next');
       });
     const leave = () => port.postMessage('abort');
+    if (permit.restrictions) passOnChanges(permit.restrictions, port);
     let closed = false;
     port.on('message', (message: BulkMessage) => {
       if (message.type === 'record') {

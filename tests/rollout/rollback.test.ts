@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test, vi } from 'vitest';
 import { captureFixture } from '../../src/evaluate/workflow/capture.ts';
 import { closeIncident, getIncident, listIncidents, tickOff } from '../../src/rollout/incidents.ts';
@@ -6,8 +7,8 @@ import { listRollouts } from '../../src/rollout/state.ts';
 import { savedTrace } from '../../src/rollout/trace.ts';
 import { readPasted } from '../../src/workbench/pasted.ts';
 import { sluis } from '../support/cli.ts';
-import { approvalIdIn } from '../support/gateway.ts';
-import { HIJACKED, history, toolTurn } from '../support/mail-agent.ts';
+import { approvalIdIn, serveProcess } from '../support/gateway.ts';
+import { chat, HIJACKED, history, toolTurn } from '../support/mail-agent.ts';
 import { listener, SECRET } from '../webhooks/listener.ts';
 import { actionsIn, CANARY, HONEST, office, PHONE, soon, stepsTo, TOOLS, texted } from './project.ts';
 
@@ -115,6 +116,21 @@ test('a request that is under way releases no write after the rollback', async (
     return texted('Hello there.');
   });
   expect(await ask({ messages: texted('').messages, tools: TOOLS })).toMatchObject({ status: 200, calls: [] });
+});
+
+test('nor does a large one, which is on the worker', async () => {
+  const { rollOut, store, provider, data } = await office();
+  await rollOut('holed', 'full');
+  const { url } = await serveProcess(['--upstream', provider.url, '--data', data]);
+  const { messages, calls } = texted('Hello there.');
+  const ask = () => chat(url, { messages, tools: TOOLS, padding: ' '.repeat(300_000) });
+  provider.reply({ calls }, async () => {
+    await rollBack(store, { by });
+    // Every replica follows within two seconds.
+    await sleep(2000);
+    return { calls };
+  });
+  expect([(await ask()).calls.length, (await ask()).calls.length]).toEqual([1, 0]);
 });
 
 test('an incident closes when its side effects are ticked off, which switches its sinks on again', async () => {
