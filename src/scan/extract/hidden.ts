@@ -3,9 +3,9 @@ import type { ScanResult } from '../../conversation/items.ts';
 import type { Span } from '../../conversation/types.ts';
 import { MALICIOUS, toResult } from '../result.ts';
 import type { HiddenSpan } from './markup.ts';
+import { mayHide } from './may-hide.ts';
 import { inWorker } from './workers.ts';
 
-const MAY_HIDE = /<[a-z!]|\]: ?(?:#|<>) |!\[|"\)/i;
 const SECONDS = 10;
 /** A parsed page takes some fifty times its size in memory, so of a longer text only parts are parsed. */
 const PARSED_WHOLE = 1 << 20;
@@ -42,7 +42,7 @@ export async function hiddenSpansIn(text: string, { evidence }: ScanResult): Pro
   let found: HiddenSpan[] = [];
   for (const { start: from, end: to } of partsAround(evidence, text.length)) {
     const part = text.slice(from, to);
-    if (!MAY_HIDE.test(part)) continue;
+    if (!mayHide(part)) continue;
     const spans = await inWorker('hiddenMarkup', part, SECONDS).catch(() => undefined);
     // The next part would most likely take as long.
     if (!spans) break;
