@@ -2,6 +2,7 @@ import { SluisError } from '../errors.ts';
 import { PROTOCOLS } from '../protocols/index.ts';
 import type { Protocol, RouteKind, Target } from '../protocols/types.ts';
 import { inert } from '../text/inert.ts';
+import { Recent } from '../text/recent.ts';
 import type { HttpHeaders, HttpRequest } from './http.ts';
 
 export type OptIn = Exclude<RouteKind, string>['optIn'];
@@ -16,21 +17,32 @@ export type Route = {
 };
 
 const ALL = Object.values(PROTOCOLS);
-const NO_QUERY = new URLSearchParams();
 
 /** Several providers have a `/v1/models`, so the client's own headers go first. */
 function likeliest(headers: HttpHeaders, path: string): Protocol {
   if (headers['anthropic-version']) return PROTOCOLS.anthropic;
-  return headers['x-goog-api-key'] || path.startsWith('/v1beta/models') ? PROTOCOLS.gemini : PROTOCOLS.chat;
+  return headers['x-goog-api-key'] || /^\/+v1beta\/+models/.test(path) ? PROTOCOLS.gemini : PROTOCOLS.chat;
 }
 
-export function findRoute({ method, path: whole, headers }: Omit<HttpRequest, 'body'>): Route {
+const known = new Recent<string, Route>(100_000, (key) => key.length + 200);
+
+export function findRoute({ method, path, headers }: Omit<HttpRequest, 'body'>): Route {
+  const first = likeliest(headers, path);
+  const key = `${first.name} ${method} ${path}`;
+  let route = known.get(key);
+  if (route) return route;
+  route = matchRoute(first, method, path);
+  // A query may hold a credential.
+  if (!route.search) known.set(key, route);
+  return route;
+}
+
+function matchRoute(first: Protocol, method: string, whole: string): Route {
   const mark = whole.indexOf('?');
   const search = mark < 0 ? '' : whole.slice(mark);
   // What is matched is what is sent, so no server can read another route into it.
   const path = (mark < 0 ? whole : whole.slice(0, mark)).replace(/\/{2,}/g, '/').replace(/(?<=.)\/$/, '');
-  const target = { method, path, query: search ? new URLSearchParams(search) : NO_QUERY };
-  const first = likeliest(headers, path);
+  const target = { method, path, query: new URLSearchParams(search) };
   for (const protocol of [first, ...ALL]) {
     const kind = protocol.route(target);
     if (kind) return { protocol, target, search, kind };

@@ -107,15 +107,24 @@ export class Providers {
     );
     // The client's own key is for one provider, and no fallback may learn it.
     const usable = stored ? routed : routed.filter(({ provider }) => provider === routed[0]?.provider);
-    return usable.map(({ provider, model: used }) => ({
-      provider: provider.name,
-      model: used,
-      send: (request) => this.#send(provider, stored ? withStoredCredential(request, provider, protocol) : request),
-    }));
+    return usable.map(({ provider, model: used }) => {
+      const send = this.#senderTo(provider);
+      return {
+        provider: provider.name,
+        model: used,
+        send: stored ? (request) => send(withStoredCredential(request, provider, protocol)) : send,
+      };
+    });
   }
 
-  #send({ url, official, timeouts }: Provider, request: HttpRequest) {
-    const path = joinPath(url, official && !VERSION.test(request.path) ? `/v1${request.path}` : request.path);
-    return this.#transport.send(url.origin, { ...request, path }, timeouts);
+  #senderTo({ url, official, timeouts }: Provider): Destination['send'] {
+    const { origin } = url;
+    // Nearly every request has the path of the one before.
+    let last = { asked: '', path: '' };
+    return ({ method, path: asked, headers, body, signal }) => {
+      if (asked !== last.asked)
+        last = { asked, path: joinPath(url, official && !VERSION.test(asked) ? `/v1${asked}` : asked) };
+      return this.#transport.send(origin, { method, path: last.path, headers, body, signal }, timeouts);
+    };
   }
 }

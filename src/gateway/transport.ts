@@ -18,6 +18,20 @@ function upstreamError(origin: string, cause: Error): SluisError {
   });
 }
 
+const listenersOf = new WeakMap<AbortSignal, Set<() => void>>();
+
+/** Those to call when the signal aborts. A signal serves many requests, and its own list of listeners is slow. */
+function onAbort(signal: AbortSignal): Set<() => void> {
+  const known = listenersOf.get(signal);
+  if (known) return known;
+  const listeners = new Set<() => void>();
+  signal.addEventListener('abort', () => {
+    for (const listener of listeners) listener();
+  });
+  listenersOf.set(signal, listeners);
+  return listeners;
+}
+
 /** One upstream answer. Reading gives all that has arrived since the last read, in one piece. */
 class Inflow implements Dispatcher.DispatchHandler, AsyncIterableIterator<Uint8Array> {
   readonly #origin: string;
@@ -39,7 +53,7 @@ class Inflow implements Dispatcher.DispatchHandler, AsyncIterableIterator<Uint8A
     this.#origin = origin;
     this.#signal = signal;
     this.#head = { resolve, reject };
-    signal?.addEventListener('abort', this.#abort);
+    if (signal) onAbort(signal).add(this.#abort);
   }
 
   readonly #abort = (): void => {
@@ -64,7 +78,7 @@ class Inflow implements Dispatcher.DispatchHandler, AsyncIterableIterator<Uint8A
 
   onResponseEnd(): void {
     this.#ended = true;
-    this.#signal?.removeEventListener('abort', this.#abort);
+    if (this.#signal) onAbort(this.#signal).delete(this.#abort);
     this.#wake?.();
   }
 

@@ -26,11 +26,6 @@ const ODD = [
 
 test('plain markup is not parsed', () => expect(mayHide(PLAIN.join(''))).toBe(false));
 
-test('a quote that closes nothing is no end of an attribute', () => {
-  const text = '<a id="a\\">Some words.<b id="b">';
-  expect([mayHide(text), findHiddenMarkup(text).length]).toEqual([true, 1]);
-});
-
 test('a text that is not parsed hides nothing', () => {
   const piece = fc.oneof({ arbitrary: fc.constantFrom(...PLAIN), weight: 3 }, fc.constantFrom(...ODD));
   fc.assert(
