@@ -61,6 +61,20 @@ async function extremes(upstream) {
   printTable('Gateway: extremes', rows);
 }
 
+/** It ends in a read, because text at random in the user's own words may well say not to send. */
+async function pasted(upstream) {
+  reply = { calls: [READ] };
+  const rows = [['64 KB of passages in the', 'added ms', 'peak MB']];
+  for (const role of ['system', 'user']) {
+    const add = (message) =>
+      message.role === role
+        ? { role, content: `${message.content}\n<context>\n${text(64 * KB)}\n</context>` }
+        : message;
+    rows.push([`${role} message`, ...(await added(upstream, 200, () => requestOf('chat', conversation(KB).map(add))))]);
+  }
+  printTable('Gateway: a new conversation that ends in a read', rows);
+}
+
 // Another thread sends the large bodies, so that sending them does not delay this one's clock.
 const SENDER = `const { url, body } = require('node:worker_threads').workerData;
   (async () => { for (let i = 0; i < 10; i++) await (await fetch(url, { method: 'POST', body: body.replaceAll('SALT', i) })).text(); })();`;
@@ -98,6 +112,6 @@ const interference = (upstream) =>
 await withProvider(
   (response, wire) => response.end(wire(reply).join('')),
   async (upstream) => {
-    for (const part of [formats, extremes, interference]) await part(upstream);
+    for (const part of [formats, extremes, pasted, interference]) await part(upstream);
   },
 );
