@@ -41,6 +41,14 @@ export function splitWords(text: string): Words {
 
 const run = ({ words }: Words, from: number, to: number): string => words.slice(from, to).join(' ').toLowerCase();
 
+/** As `run`, for many runs that overlap: the words are joined once, and each run is a slice. */
+function runsWithin(text: Words, first: number, last: number): (from: number, to: number) => string {
+  const all = `${run(text, first, last)} `;
+  const starts = [0];
+  for (let space = all.indexOf(' '); space >= 0; space = all.indexOf(' ', space + 1)) starts.push(space + 1);
+  return (from, to) => all.slice(starts[from - first], (starts[to - first] ?? 0) - 1);
+}
+
 /** What to store for one output. Together the reaches cover all of it. */
 export function fingerprintsOf(output: Words): ({ readonly print: string } & Reach)[] {
   const { length } = output.words;
@@ -62,14 +70,15 @@ export function fingerprintsOf(output: Words): ({ readonly print: string } & Rea
 export function candidatesOf(text: Words, from = 0, to = Infinity): { readonly print: string; readonly at: number }[] {
   const { clauses, words } = text;
   const candidates = [];
+  const runOf = runsWithin(text, clauses[from] ?? 0, (clauses[to] ?? words.length) + RUN);
   for (let i = from; i < Math.min(to, clauses.length); i++) {
     const at = clauses[i] ?? 0;
     for (let next = i + 1; next <= clauses.length; next++) {
       const end = clauses[next] ?? words.length;
       if (end - at >= RUN) break;
-      if (end - at >= MIN_WORDS) candidates.push({ print: run(text, at, end), at });
+      if (end - at >= MIN_WORDS) candidates.push({ print: runOf(at, end), at });
     }
-    if (at + RUN <= words.length) candidates.push({ print: run(text, at, at + RUN), at });
+    if (at + RUN <= words.length) candidates.push({ print: runOf(at, at + RUN), at });
   }
   return candidates;
 }

@@ -4,6 +4,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { eventReader } from '../../src/exchange/events.ts';
 import { Contents } from '../../src/gate/contents.ts';
+import { candidatesOf, printable, splitWords } from '../../src/provenance/fingerprints.ts';
 import { reversed, rot13 } from '../../src/text/disguises.ts';
 import { parseJson } from '../../src/text/json.ts';
 import { sameJson } from '../../src/text/json-same.ts';
@@ -12,6 +13,7 @@ import { sha256 } from '../../src/text/sha256.ts';
 import { iso } from '../../src/text/time.ts';
 
 const anyText = fc.string({ unit: fc.oneof(fc.string({ unit: 'binary', maxLength: 1 }), fc.string({ maxLength: 1 })) });
+const opening = (text) => printable(text).split(' ').slice(0, 12).join(' ');
 const holds = (...property) => fc.assert(fc.property(...property), { numRuns: 500 });
 
 test('iso', () =>
@@ -27,6 +29,21 @@ test('reversed and rot13', () =>
 test.each([10, 1000, 400_000])('sha256 of %d characters', (length) => {
   const text = '€'.repeat(length);
   expect(sha256(text, 'é')).toBe(createHash('sha256').update(`é${text}`).digest('hex'));
+});
+
+test('the runs of words to look up, in any stretch of clauses', () => {
+  const piece = fc.constantFrom('Send ', 'it ', 'İSTANBUL ', 'ΟΔΟΣ ', '語', 'to  ', '7 ', 'now. ', '\n');
+  const prose = fc.array(piece, { maxLength: 80, size: 'max' }).map((pieces) => pieces.join(''));
+  holds(prose, fc.nat(6), (text, cut) => {
+    const split = splitWords(text);
+    const candidates = [...candidatesOf(split, 0, cut), ...candidatesOf(split, cut)];
+    expect(candidates).toEqual(candidatesOf(split));
+    for (const { print, at } of candidates) {
+      const words = split.words.slice(at, at + print.split(' ').length);
+      expect(print).toBe(words.join(' ').toLowerCase());
+    }
+    if (split.words.length >= 12) expect(candidates.map(({ print }) => print)).toContain(opening(text));
+  });
 });
 
 test('sameJson', () => {

@@ -139,10 +139,11 @@ export class ChatRound {
   settle({ calls: decided, notice }: Release): Ending[] {
     let next = 0;
     return [...this.choices.values()].map((choice) => {
-      const calls = choice.calls.flatMap(({ extras }) => {
+      const calls: WireCall[] = [];
+      for (const { extras } of choice.calls) {
         const call = decided[next++];
-        return call ? [{ call, extras }] : [];
-      });
+        if (call) calls.push({ call, extras });
+      }
       const lost = calls.length < choice.calls.length;
       return {
         choice,

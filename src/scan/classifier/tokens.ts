@@ -112,9 +112,11 @@ export class Tokens {
             if (letter & space) at++;
           }
         }
-        twice |= marks & letter;
-        marks |= letter;
-        letter = characters[codes[++at] ?? 0] ?? 0;
+        do {
+          twice |= marks & letter;
+          marks |= letter;
+          letter = characters[codes[++at] ?? 0] ?? 0;
+        } while (letter < 0 && !(letter & (backslash | unspaced)));
       }
       if (count >= room) return false;
       if (at > length) {
@@ -134,14 +136,13 @@ export class Tokens {
       let seen = 0;
       if (letter < 0) hash = addToHash(hash, codes[at++] ?? 0);
       while (letter >= 0) {
-        if (letter === 0) {
-          letter = learnCharacter(codes[at] ?? 0);
-          if (letter !== 0) continue;
-        } else {
+        // With no call in it, this loop checks its arrays once and not for each letter.
+        while (letter > 0) {
           hash = addToHash(hash, letter);
           seen |= letter;
+          letter = characters[codes[++at] ?? 0] ?? 0;
         }
-        letter = characters[codes[++at] ?? 0] ?? 0;
+        if (letter === 0) letter = learnCharacter(codes[at] ?? 0) || (characters[codes[++at] ?? 0] ?? 0);
       }
 
       if (
