@@ -18,6 +18,7 @@ import {
   within,
 } from './database.ts';
 import { Connection } from './sqlite-connection.ts';
+import { LogMover } from './sqlite-log.ts';
 
 const syncFile = promisify(fdatasync);
 
@@ -34,6 +35,7 @@ export class SqliteDatabase implements Database {
   readonly #connection: Connection;
   readonly #session: Transaction;
   readonly #timeoutMs: number;
+  readonly #logMover: LogMover;
   #openTransaction: Promise<unknown> | undefined;
   #log: number | undefined;
   #workers: Promise<Piscina> | undefined;
@@ -55,6 +57,7 @@ export class SqliteDatabase implements Database {
   private constructor(file: string, timeoutMs: number) {
     this.place = file;
     this.#timeoutMs = timeoutMs;
+    this.#logMover = new LogMover(file);
     this.#connection = new Connection(new Sqlite(file, { timeout: 0 }));
     this.#session = this.#connection.session();
   }
@@ -73,12 +76,15 @@ export class SqliteDatabase implements Database {
   }
 
   async transaction<T>(work: (session: Transaction) => Promise<T>, { durable = true } = {}): Promise<T> {
+    const { finishing } = this.#logMover;
+    if (finishing) await this.#inTime(finishing);
     const result = await this.#whenFree(() => {
       this.#connection.command('begin immediate');
       const running = this.#finish(work);
       this.#openTransaction = running.catch(() => {});
       return running;
     });
+    this.#logMover.countCommit();
     if (durable) await this.#syncLog();
     return result;
   }
@@ -95,6 +101,7 @@ export class SqliteDatabase implements Database {
 
   async close(): Promise<void> {
     await (await this.#workers)?.close();
+    await this.#logMover.close();
     while (this.#openTransaction) await this.#openTransaction;
     this.#connection.sqlite.close();
     if (this.#log !== undefined) closeSync(this.#log);
@@ -108,7 +115,7 @@ export class SqliteDatabase implements Database {
         pragma synchronous = normal;
         pragma secure_delete = on;
         pragma cache_size = -2000;
-        pragma wal_autocheckpoint = 4000;
+        pragma wal_autocheckpoint = 8000;
         pragma journal_size_limit = ${32 * 1024 * 1024};`),
     );
   }
@@ -139,6 +146,12 @@ export class SqliteDatabase implements Database {
       }
       await sleep(1 + Math.random() * 3);
     }
+  }
+
+  #inTime(work: Promise<void>): Promise<void> {
+    return within(this.#timeoutMs, work).catch((error) => {
+      throw unavailable(this.place, error);
+    });
   }
 
   /** What `synchronous = full` does, but on another thread and only when asked. The log file carries no locks. */

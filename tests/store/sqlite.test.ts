@@ -1,5 +1,6 @@
 import { chmodSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import Sqlite from 'better-sqlite3';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { diskWarning } from '../../src/store/disk.ts';
@@ -65,6 +66,19 @@ test.each([
   await expect(store.commit(commitOf({}, { durable: true }))).rejects.toMatchObject(UNAVAILABLE);
   expect(await store.commit(commitOf())).toBe(true);
   expect((await store.evidence.verify()).ok).toBe(true);
+});
+
+test('a worker moves the log into the database, and the log then starts over', async () => {
+  const { store } = await newPlace();
+  // SQLite counts the restarts in the log's header.
+  const restarts = () => readFileSync(`${store.place}-wal`).readUInt32BE(12);
+  let records = 0;
+  for (; records < 340; records++) await store.commit(commitOf());
+  expect(restarts()).toBe(0);
+  // Too few to fill the log so far that SQLite would empty it by itself.
+  for (; records < 600 && restarts() === 0; records++) await Promise.all([store.commit(commitOf()), sleep(40)]);
+  expect(restarts()).toBe(1);
+  expect(await store.evidence.verify()).toMatchObject({ ok: true, records });
 });
 
 test('a locked store rejects writes, answers reads meanwhile, and resumes', async () => {
