@@ -2,7 +2,7 @@
 import { spawnSync } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 
-const USUAL = ['gateway', 'library', 'integrations', 'mcp', 'scanner', 'commands', 'store'];
+const USUAL = ['gateway', 'arrivals', 'library', 'integrations', 'mcp', 'scanner', 'commands', 'store'];
 const PARTS = [...USUAL, 'litellm'];
 
 const [first, ...rest] = process.argv.slice(2);

@@ -16,7 +16,7 @@ export function tuneHeap(): void {
   // Between two requests no object has their shapes, and dropping a shape drops the code that was optimized for it.
   setFlagsFromString('--retain-maps-for-n-gc=100');
   // Most functions run once in a request, and Node 20 would take tens of thousands of requests to optimize them.
-  if (process.versions.v8.startsWith('11.')) setFlagsFromString('--interrupt-budget=25000');
+  if (process.versions.v8.startsWith('11.')) setFlagsFromString('--interrupt-budget=10000');
   // Left alone, the heap may grow to four times what is in use. Collecting sooner costs CPU, so only a large one does.
   let inForce = 0;
   setInterval(() => {

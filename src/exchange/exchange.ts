@@ -7,6 +7,7 @@ import type { Admission, Gate, Restrictions } from '../gate/gate.ts';
 import type { Turn } from '../gate/turn.ts';
 import type { ProtocolName, WireRequest } from '../protocols/types.ts';
 import { readPassages } from '../provenance/source.ts';
+import { OTHERS_FIRST } from '../text/cohort.ts';
 import { inert } from '../text/inert.ts';
 import { isRecord, type JsonDocument, parseJson } from '../text/json.ts';
 import { GrowingJson } from '../text/json-growing.ts';
@@ -147,10 +148,12 @@ export async function exchange(
   if (kind !== 'generate' && kind !== 'prepare') return pass(request, route, access);
 
   const document = bodies.parse(`${access.caller.tenant} ${access.caller.key_id}`, request.body, BODY);
+  await OTHERS_FIRST;
   const wire = protocol.read(document, target);
   const passages = passagesOf(document);
   assertNames(wire);
   assertModel(access, wire.conversation.model);
+  await OTHERS_FIRST;
   const turn = await gate.open({
     conversation: passages ? { ...wire.conversation, passages } : wire.conversation,
     caller: access.caller.user === null && wire.user ? { ...access.caller, user: wire.user } : access.caller,

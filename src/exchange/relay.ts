@@ -6,6 +6,7 @@ import type { Spend } from '../gate/recorder.ts';
 import type { Checked } from '../gate/rule.ts';
 import type { Failure, Settlement, Turn } from '../gate/turn.ts';
 import type { AnswerCodec, Proposal, WireRequest } from '../protocols/types.ts';
+import { OTHERS_FIRST } from '../text/cohort.ts';
 import { parseJson } from '../text/json.ts';
 import { eventReader } from './events.ts';
 import type { HttpRequest, UpstreamResponse } from './http.ts';
@@ -119,6 +120,7 @@ export class AnswerRelay {
   protected async wholeRounds(first: Reached<HttpRequest>): Promise<string | Uint8Array> {
     for (let reached: Reached<HttpRequest> | undefined = first; reached; ) {
       this.codec.read((await readAnswer(reached.response)).toString());
+      await OTHERS_FIRST;
       reached = await this.#conclude(reached, this.#endRound(reached));
     }
     return this.outlet.take();

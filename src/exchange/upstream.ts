@@ -1,5 +1,6 @@
 // Asks the destinations in order until one answers.
 import { asSluisError, SluisError } from '../errors.ts';
+import { OTHERS_FIRST } from '../text/cohort.ts';
 import { collect, decoded, isEncoded, mebibytes } from './encoding.ts';
 import { type HttpRequest, header, type UpstreamResponse } from './http.ts';
 
@@ -59,6 +60,7 @@ export async function reach<Sent extends HttpRequest>(
   let failure: SluisError | undefined;
   for (const destination of destinations) {
     const sent = requestFor(destination);
+    await OTHERS_FIRST;
     try {
       const response = await ask(destination, sent);
       const busy = response.status >= 500 || response.status === 429 || response.status === 408;

@@ -7,6 +7,7 @@ import { type Content, type Labelled, label } from '../provenance/label.ts';
 import { assertItemCount, type Region } from '../provenance/regions.ts';
 import { completeRecord } from '../provenance/source.ts';
 import type { Scanner } from '../scan/types.ts';
+import { OTHERS_FIRST } from '../text/cohort.ts';
 import { stringsIn } from '../text/json.ts';
 import { matchesPattern } from '../text/pattern.ts';
 import type { Contents } from './contents.ts';
@@ -103,6 +104,7 @@ export class ContextReader {
       resultClass: (call) => resultClass(policy, call),
       echoesIn: (part) => echoes.get(part) ?? [],
     });
+    await OTHERS_FIRST;
     const items = labelled.items.some(isUntrusted) ? labelled.items : await this.#markTrimmed(labelled.items);
     if (first) items.unshift(first);
     return { ...labelled, items: scanner ? await scanItems(scanner, policy, items) : items };

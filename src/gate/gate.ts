@@ -7,6 +7,7 @@ import type { Caller, Conversation, Layer, Span } from '../conversation/types.ts
 import { isolate } from '../isolate/isolate.ts';
 import { createScanner } from '../scan/scanner.ts';
 import type { Scanner } from '../scan/types.ts';
+import { OTHERS_FIRST } from '../text/cohort.ts';
 import { matchesAny } from '../text/pattern.ts';
 import { Approvals } from './approvals.ts';
 import { Contents, type Pinned } from './contents.ts';
@@ -97,6 +98,7 @@ export class Gate {
     const parts = followed?.parts ?? conversation.parts;
     const definitions = this.#contents.ofTools(caller.tenant, tools);
     const first = tools.length > 0 ? reader.toolsItem(tools, definitions) : undefined;
+    await OTHERS_FIRST;
     const { items, refusal: mislabelled } = await reader.read({ parts, passages }, first).catch(unavailable);
     const situation = situate({ policy, caller, model, items, tools, without: this.#without, now: Date.now() });
     const refusal = mislabelled ? { error: mislabelled } : await refusalOf(situation);

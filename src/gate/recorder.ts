@@ -8,6 +8,7 @@ import { redactFacts } from '../authorize/redact-facts.ts';
 import type { ContextItem } from '../conversation/items.ts';
 import type { Usage } from '../conversation/types.ts';
 import { SluisError } from '../errors.ts';
+import { OTHERS_FIRST } from '../text/cohort.ts';
 import { shorten } from '../text/inert.ts';
 import { redact, withoutSecrets } from '../text/secrets.ts';
 import { iso } from '../text/time.ts';
@@ -126,6 +127,7 @@ export class Recorder {
         value: JSON.stringify({ context, calls: rulings.map(({ call }) => call) }),
       });
     }
+    await OTHERS_FIRST;
     const released = rulings.filter(({ release }) => release);
     const stored = await store
       .commit({

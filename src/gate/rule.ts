@@ -6,6 +6,7 @@ import type { Situation } from '../authorize/origins/types.ts';
 import { isConsequential } from '../authorize/profiles/types.ts';
 import { jsonCall } from '../conversation/call.ts';
 import type { ToolCall } from '../conversation/types.ts';
+import { OTHERS_FIRST } from '../text/cohort.ts';
 import { matchesAny } from '../text/pattern.ts';
 import { replaceSpans } from '../text/spans.ts';
 import type { Restrictions } from './gate.ts';
@@ -49,6 +50,7 @@ export async function rule(
       if (answer.text !== call.raw)
         checked = jsonCall({ id: call.id, tool: call.tool, shape: call.shape }, answer.text);
     }
+    await OTHERS_FIRST;
     const judgement = await judge(situation, checked, calls.slice(0, i));
     const release = judgement.decision.kind === 'allow' ? checked : null;
     const { decision, facts, failure } = judgement;

@@ -9,6 +9,7 @@ import { isUntrusted } from '../conversation/items.ts';
 import type { Part, ToolCall } from '../conversation/types.ts';
 import { SluisError } from '../errors.ts';
 import type { Isolation } from '../isolate/isolate.ts';
+import { OTHERS_FIRST } from '../text/cohort.ts';
 import { stringsIn } from '../text/json.ts';
 import type { Approvals } from './approvals.ts';
 import type { ContextReader } from './context.ts';
@@ -153,6 +154,7 @@ export class Turn {
     const { approvals, mode, restrictions } = this.#parts;
     if (answer.calls.length > MAX_CALLS) return this.#refuseFlood(answer);
     if (answer.hosted?.length) await this.#takeIn(answer.hosted);
+    await OTHERS_FIRST;
     const judged = await rule(this.situation, answer.calls, restrictions);
     const findings = [...(answer.findings ?? []), ...judged.findings];
     const id = newRecordId();
@@ -261,17 +263,15 @@ export class Turn {
     const { store, restrictions } = this.#parts;
     const { items, caller } = this.situation;
     const { tenant, bundle } = caller;
-    const valuesOf = ({ release }: Ruling) => (release ? stringsIn(release.args) : []);
+    const valuesIn = (some: readonly Ruling[]) => stringsIn(some.map(({ release }) => release?.args));
     const outputs = items.some(isUntrusted)
-      ? [...rulings.flatMap(valuesOf), ...valuesInAnswer(text)]
-          .filter((value) => value.includes(' '))
-          .concat(text || [])
+      ? [...valuesIn(rulings), ...valuesInAnswer(text)].filter((value) => value.includes(' ')).concat(text || [])
       : [];
     const notes = outputs.length > 0 ? echoNotes(store, caller, items, outputs) : [];
     if (bundle === undefined) return notes;
     const writesMemory = (ruling: Ruling) =>
       callsOf(ruling).some(({ tool, impact }) => impact === 'memory' || restrictions.memory_tools?.includes(tool));
-    const saved = rulings.filter(writesMemory).flatMap(valuesOf);
+    const saved = valuesIn(rulings.filter(writesMemory));
     return saved.length > 0 ? [...notes, ...memoryNotes(store, { tenant, bundle }, items, saved)] : notes;
   }
 

@@ -4,6 +4,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { asSluisError, type SluisError } from '../errors.ts';
 import { errorResponse, type HttpRequest, type HttpResponse } from '../exchange/http.ts';
 import { assertOpen, findRoute, type Route } from '../exchange/routes.ts';
+import { Cohorts } from '../text/cohort.ts';
 import type { BulkLane } from './bulk.ts';
 import { bodyLimit, Forwarder, permitOf } from './forwarder.ts';
 import type { Claim, InFlight } from './in-flight.ts';
@@ -26,6 +27,7 @@ export class ModelDoor implements Door {
   readonly #services: Services;
   readonly #parts: Parts;
   readonly #forwarder: Forwarder;
+  readonly #cohorts = new Cohorts();
   readonly #report = (error: SluisError) => void this.#services.events.emit('problem', error);
 
   constructor(services: Services, parts: Parts) {
@@ -70,6 +72,7 @@ export class ModelDoor implements Door {
     const { config, admission } = this.#services;
     if (incoming.headers.upgrade?.toLowerCase() === 'websocket') return NO_WEBSOCKETS;
     assertOpen(route, config.pass_routes);
+    await this.#cohorts.join();
     const permit = permitOf(await admission.admit(head), config, span?.record, this.#report);
     const request = await readRequest(incoming, bodyLimit(config), claim);
     const { bulk } = this.#parts;

@@ -49,8 +49,11 @@ export function readBody(request: IncomingMessage, limit: number, claim?: Claim)
       else chunks.push(chunk);
       size += chunk.length;
     };
-    request.on('data', take).on('error', reject);
-    request.on('end', () => resolve(whole ?? (chunks.length === 1 && chunks[0] ? chunks[0] : Buffer.concat(chunks))));
+    const end = () => resolve(whole ?? (chunks.length === 1 && chunks[0] ? chunks[0] : Buffer.concat(chunks)));
+    if (!request.complete) return void request.on('data', take).on('error', reject).on('end', end);
+    // Most bodies are here in full by now, and setting the stream flowing would cost more than reading them.
+    for (let chunk = request.read(); chunk; chunk = request.read()) take(chunk);
+    end();
   });
 }
 

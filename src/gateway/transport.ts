@@ -2,6 +2,7 @@
 import { Agent, type Dispatcher, EnvHttpProxyAgent, errors } from 'undici';
 import { SluisError } from '../errors.ts';
 import type { HttpRequest, UpstreamResponse } from '../exchange/http.ts';
+import { Cohorts } from '../text/cohort.ts';
 
 const HIGH_WATER_BYTES = 256 * 1024;
 
@@ -18,6 +19,7 @@ function upstreamError(origin: string, cause: Error): SluisError {
   });
 }
 
+const answers = new Cohorts();
 const listenersOf = new WeakMap<AbortSignal, Set<() => void>>();
 
 /** Those to call when the signal aborts. A signal serves many requests, and its own list of listeners is slow. */
@@ -36,7 +38,7 @@ function onAbort(signal: AbortSignal): Set<() => void> {
 class Inflow implements Dispatcher.DispatchHandler, AsyncIterableIterator<Uint8Array> {
   readonly #origin: string;
   readonly #signal: AbortSignal | undefined;
-  readonly #head: { resolve(response: UpstreamResponse): void; reject(error: unknown): void };
+  readonly #head: { resolve(response: Promise<UpstreamResponse>): void; reject(error: unknown): void };
   #controller: Dispatcher.DispatchController | undefined;
   #chunks: Buffer[] = [];
   #size = 0;
@@ -47,7 +49,7 @@ class Inflow implements Dispatcher.DispatchHandler, AsyncIterableIterator<Uint8A
   constructor(
     origin: string,
     signal: AbortSignal | undefined,
-    resolve: (response: UpstreamResponse) => void,
+    resolve: (response: Promise<UpstreamResponse>) => void,
     reject: (error: unknown) => void,
   ) {
     this.#origin = origin;
@@ -66,7 +68,7 @@ class Inflow implements Dispatcher.DispatchHandler, AsyncIterableIterator<Uint8A
   }
 
   onResponseStart(_: unknown, status: number, headers: UpstreamResponse['headers']): void {
-    if (status >= 200) this.#head.resolve({ status, headers, body: this });
+    if (status >= 200) this.#head.resolve(answers.join().then(() => ({ status, headers, body: this })));
   }
 
   onResponseData(controller: Dispatcher.DispatchController, chunk: Buffer): void {

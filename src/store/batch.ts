@@ -1,20 +1,18 @@
+import { Cohorts } from '../text/cohort.ts';
+
 type Waiter<Job, Result> = {
   readonly job: Job;
   readonly resolve: (result: Result | Promise<Result>) => void;
   readonly reject: (error: unknown) => void;
 };
 
-/** Under load a job waits this long for others, since most of a transaction's cost is the same for one job or many. */
-const LINGER_MS = 2;
-
-/** Gathers the jobs of one turn of the event loop, and those that arrive while a group runs, into one group. */
+/** Gathers the jobs that come together, and those that arrive while a group runs, into one group. */
 export class Batcher<Job, Result> {
   readonly #run: (jobs: readonly Job[]) => Promise<(job: Job) => Result | Promise<Result>>;
+  readonly #cohorts = new Cohorts(Number.POSITIVE_INFINITY);
   #waiting: Waiter<Job, Result>[] = [];
+  #gathered: Promise<void> | undefined;
   #draining: Promise<void> | undefined;
-  /** The size of recent groups. It falls to one when jobs come alone, and those never wait. */
-  #expected = 1;
-  #complete: (() => void) | undefined;
 
   /** `run` does a group's work, and resolves to a function that tells each job its result. */
   constructor(run: (jobs: readonly Job[]) => Promise<(job: Job) => Result | Promise<Result>>) {
@@ -24,7 +22,7 @@ export class Batcher<Job, Result> {
   add(job: Job): Promise<Result> {
     return new Promise((resolve, reject) => {
       this.#waiting.push({ job, resolve, reject });
-      if (this.#waiting.length === this.#expected) this.#complete?.();
+      this.#gathered = this.#cohorts.join();
       this.#draining ??= this.#drain();
     });
   }
@@ -33,23 +31,10 @@ export class Batcher<Job, Result> {
     await this.#draining;
   }
 
-  async #gathered(): Promise<void> {
-    if (this.#waiting.length < this.#expected) {
-      let timer: NodeJS.Timeout | undefined;
-      await new Promise<void>((resolve) => {
-        this.#complete = resolve;
-        timer = setTimeout(resolve, LINGER_MS);
-      });
-      clearTimeout(timer);
-    }
-    await new Promise(setImmediate);
-  }
-
   async #drain(): Promise<void> {
     while (this.#waiting.length > 0) {
-      await this.#gathered();
+      await this.#gathered;
       const group = this.#waiting;
-      this.#expected = Math.max(group.length, this.#expected - 1);
       this.#waiting = [];
       try {
         const resultOf = await this.#run(group.map(({ job }) => job));

@@ -49,6 +49,19 @@ export function commitSuite(place) {
     expect([...(await store.notes('acme', 'echo', ['a', 'b\0'])).keys()]).toEqual(['a']);
   });
 
+  test('look-ups that are made together each get their own notes only', async () => {
+    const { store } = await place();
+    await store.remember('acme', [{ kind: 'echo', key: 'a', value: 'of acme' }]);
+    await store.remember('other', [{ kind: 'echo', key: 'b', value: 'of other' }]);
+    const found = await Promise.all([
+      store.notes('acme', 'echo', ['a', 'b']),
+      store.notes('other', 'echo', ['a', 'b']),
+      store.notes('acme', 'tools', ['a']),
+      store.notes('acme', 'echo', ['a']),
+    ]);
+    expect(found.map(Object.fromEntries)).toEqual([{ a: 'of acme' }, { b: 'of other' }, {}, { a: 'of acme' }]);
+  });
+
   test('an approval reads back as it was stored, for its tenant only', async () => {
     const { store } = await place();
     const held = await hold(store, { bundle: 'b1' });
