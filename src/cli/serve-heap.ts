@@ -2,7 +2,7 @@
 import { getHeapStatistics, setFlagsFromString } from 'node:v8';
 
 /** The heap may grow freely up to this size. Beyond it, it is full of requests under way. */
-const ROOMY_HEAP_BYTES = 250e6;
+const ROOMY_HEAP_BYTES = 200e6;
 const GROWTH_PERCENT = { least: 25, most: 250 };
 const LOOK_MS = 500;
 
