@@ -11,7 +11,7 @@ export class LogMover {
   readonly #file: string;
   #commits = 0;
   #moving: Promise<void> | undefined;
-  #worker: Promise<Piscina> | undefined;
+  #worker: Piscina | undefined;
 
   constructor(file: string) {
     this.#file = file;
@@ -23,22 +23,36 @@ export class LogMover {
 
   async close(): Promise<void> {
     await this.#moving;
-    await (await this.#worker)?.close();
+    await this.#worker?.destroy();
   }
 
   async #moveAll(): Promise<void> {
-    await this.#move();
-    this.finishing = this.#move();
-    await this.finishing;
+    if (await this.#move()) {
+      this.finishing = this.#move().then(() => {});
+      await this.finishing;
+    }
     this.#commits = 0;
     this.finishing = undefined;
     this.#moving = undefined;
   }
 
-  async #move(): Promise<void> {
-    const filename = packageFile('dist/store/sqlite-log-worker.js').href;
-    this.#worker ??= import('piscina').then(({ Piscina }) => new Piscina({ filename, minThreads: 1, maxThreads: 1 }));
-    // After a failure the records are still in the log, and SQLite's own checkpoint takes over.
-    await this.#worker.then((worker) => worker.run(this.#file)).catch(() => {});
+  /** After a failure the records are still in the log, for the next worker or for SQLite's own checkpoint. */
+  async #move(): Promise<boolean> {
+    try {
+      this.#worker ??= await startWorker();
+      await this.#worker.run(this.#file);
+      return true;
+    } catch {
+      await this.#worker?.destroy();
+      this.#worker = undefined;
+      return false;
+    }
   }
+}
+
+async function startWorker(): Promise<Piscina> {
+  const { Piscina } = await import('piscina');
+  const filename = packageFile('dist/store/sqlite-log-worker.js').href;
+  // A worker that fails between jobs is reported by an event, which would end the process if nobody listened.
+  return new Piscina({ filename, minThreads: 1, maxThreads: 1 }).on('error', () => {});
 }

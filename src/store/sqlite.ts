@@ -165,16 +165,16 @@ export class SqliteDatabase implements Database {
   }
 
   async #inWorker<Row>(query: Query<Row>): Promise<Row[]> {
-    this.#workers ??= import('piscina').then(
-      ({ Piscina }) =>
-        new Piscina({
-          filename: packageFile('dist/store/sqlite-worker.js').href,
-          workerData: this.place,
-          minThreads: 1,
-          maxThreads: 2,
-          idleTimeout: 60_000,
-          maxQueue: 1000,
-        }),
+    this.#workers ??= import('piscina').then(({ Piscina }) =>
+      new Piscina({
+        filename: packageFile('dist/store/sqlite-worker.js').href,
+        workerData: this.place,
+        minThreads: 1,
+        maxThreads: 2,
+        idleTimeout: 60_000,
+        maxQueue: 1000,
+        // The query that needed a failed worker is told. Unheard, this event would end the process.
+      }).on('error', () => {}),
     );
     const { sql, parameters } = compiled(query);
     try {
