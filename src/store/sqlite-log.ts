@@ -1,5 +1,5 @@
 import type { Piscina } from 'piscina';
-import { packageFile } from '../package.ts';
+import { startPool } from '../worker-pool.ts';
 
 /** These write about 16 MB. SQLite's own checkpoint, which stops the thread, waits for twice as much. */
 const COMMITS_AT_ONCE = 350;
@@ -7,7 +7,7 @@ const COMMITS_AT_ONCE = 350;
 /** Empties SQLite's log into the database on another thread, since that takes tens of milliseconds. */
 export class LogMover {
   /** While it is set, transactions should wait for it: the log starts over only once nothing is left in it. */
-  finishing: Promise<void> | undefined;
+  finishing: Promise<unknown> | undefined;
   readonly #file: string;
   #commits = 0;
   #moving: Promise<void> | undefined;
@@ -28,7 +28,7 @@ export class LogMover {
 
   async #moveAll(): Promise<void> {
     if (await this.#move()) {
-      this.finishing = this.#move().then(() => {});
+      this.finishing = this.#move();
       await this.finishing;
     }
     this.#commits = 0;
@@ -39,7 +39,7 @@ export class LogMover {
   /** After a failure the records are still in the log, for the next worker or for SQLite's own checkpoint. */
   async #move(): Promise<boolean> {
     try {
-      this.#worker ??= await startWorker();
+      this.#worker ??= await startPool('dist/store/sqlite-log-worker.js', { minThreads: 1, maxThreads: 1 });
       await this.#worker.run(this.#file);
       return true;
     } catch {
@@ -48,11 +48,4 @@ export class LogMover {
       return false;
     }
   }
-}
-
-async function startWorker(): Promise<Piscina> {
-  const { Piscina } = await import('piscina');
-  const filename = packageFile('dist/store/sqlite-log-worker.js').href;
-  // A worker that fails between jobs is reported by an event, which would end the process if nobody listened.
-  return new Piscina({ filename, minThreads: 1, maxThreads: 1 }).on('error', () => {});
 }

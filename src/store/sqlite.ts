@@ -4,7 +4,7 @@ import { promisify } from 'node:util';
 import Sqlite from 'better-sqlite3';
 import { type Compilable, SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler, sql } from 'kysely';
 import type { Piscina } from 'piscina';
-import { packageFile } from '../package.ts';
+import { startPool } from '../worker-pool.ts';
 import {
   BACKGROUND_TIMEOUT_MS,
   codeOf,
@@ -77,7 +77,7 @@ export class SqliteDatabase implements Database {
 
   async transaction<T>(work: (session: Transaction) => Promise<T>, { durable = true } = {}): Promise<T> {
     const { finishing } = this.#logMover;
-    if (finishing) await this.#inTime(finishing);
+    if (finishing) await this.#inTime(this.#timeoutMs, () => finishing);
     const result = await this.#whenFree(() => {
       this.#connection.command('begin immediate');
       const running = this.#finish(work);
@@ -148,39 +148,32 @@ export class SqliteDatabase implements Database {
     }
   }
 
-  #inTime(work: Promise<void>): Promise<void> {
-    return within(this.#timeoutMs, work).catch((error) => {
+  async #inTime<T>(milliseconds: number, work: () => Promise<T>): Promise<T> {
+    try {
+      return await within(milliseconds, work());
+    } catch (error) {
       throw unavailable(this.place, error);
-    });
+    }
   }
 
   /** What `synchronous = full` does, but on another thread and only when asked. The log file carries no locks. */
-  async #syncLog(): Promise<void> {
-    try {
+  #syncLog(): Promise<void> {
+    return this.#inTime(this.#timeoutMs, () => {
       this.#log ??= openSync(`${this.place}-wal`, 'r+');
-      await within(this.#timeoutMs, syncFile(this.#log));
-    } catch (error) {
-      throw unavailable(this.place, error);
-    }
+      return syncFile(this.#log);
+    });
   }
 
   async #inWorker<Row>(query: Query<Row>): Promise<Row[]> {
-    this.#workers ??= import('piscina').then(({ Piscina }) =>
-      new Piscina({
-        filename: packageFile('dist/store/sqlite-worker.js').href,
-        workerData: this.place,
-        minThreads: 1,
-        maxThreads: 2,
-        idleTimeout: 60_000,
-        maxQueue: 1000,
-        // The query that needed a failed worker is told. Unheard, this event would end the process.
-      }).on('error', () => {}),
-    );
+    this.#workers ??= startPool('dist/store/sqlite-worker.js', {
+      workerData: this.place,
+      minThreads: 1,
+      maxThreads: 2,
+      idleTimeout: 60_000,
+      maxQueue: 1000,
+    });
+    const workers = this.#workers;
     const { sql, parameters } = compiled(query);
-    try {
-      return await within(BACKGROUND_TIMEOUT_MS, (await this.#workers).run({ sql, parameters }));
-    } catch (error) {
-      throw unavailable(this.place, error);
-    }
+    return this.#inTime(BACKGROUND_TIMEOUT_MS, async () => (await workers).run({ sql, parameters }));
   }
 }

@@ -1,9 +1,8 @@
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, test, vi } from 'vitest';
 import { tempFolder } from '../support/cli.ts';
-import { newPlace } from './places.ts';
+import { logRestarts, newPlace } from './places.ts';
 import { commitOf } from './samples.ts';
 
 const worker = vi.hoisted(() => ({ url: undefined }));
@@ -16,7 +15,6 @@ test.each([
   worker.url = pathToFileURL(join(tempFolder({ 'worker.mjs': source }), 'worker.mjs'));
   const { store } = await newPlace();
   for (let i = 0; i < 2000; i++) await store.commit(commitOf());
-  const restarts = readFileSync(`${store.place}-wal`).readUInt32BE(12);
-  expect(restarts).toBeGreaterThan(0);
+  expect(logRestarts(store)).toBeGreaterThan(0);
   expect(await store.evidence.verify()).toMatchObject({ ok: true, records: 2000 });
 });

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { onTestFinished } from 'vitest';
 import { openDatabase } from '../../src/store/connect.ts';
 import { openStore } from '../../src/store/open.ts';
@@ -26,6 +27,9 @@ export async function hold(store, fields = {}) {
 }
 
 export const commitAll = (store, records) => Promise.all(records.map((fields) => store.commit(commitOf(fields))));
+
+/** How often SQLite's log has started over, as its header counts. */
+export const logRestarts = (store) => readFileSync(`${store.place}-wal`).readUInt32BE(12);
 
 export const times = (count, make = () => ({})) => Array.from({ length: count }, (_, i) => make(i));
 

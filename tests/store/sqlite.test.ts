@@ -7,7 +7,7 @@ import { diskWarning } from '../../src/store/disk.ts';
 import { openStore } from '../../src/store/open.ts';
 import { Connection } from '../../src/store/sqlite-connection.ts';
 import { tempFolder } from '../support/cli.ts';
-import { APPROVE, hold, newPlace, times } from './places.ts';
+import { APPROVE, hold, logRestarts, newPlace, times } from './places.ts';
 import { commitOf } from './samples.ts';
 import { storeSuites } from './suites/all.ts';
 
@@ -70,14 +70,12 @@ test.each([
 
 test('a worker moves the log into the database, and the log then starts over', async () => {
   const { store } = await newPlace();
-  // SQLite counts the restarts in the log's header.
-  const restarts = () => readFileSync(`${store.place}-wal`).readUInt32BE(12);
   let records = 0;
   for (; records < 340; records++) await store.commit(commitOf());
-  expect(restarts()).toBe(0);
+  expect(logRestarts(store)).toBe(0);
   // Too few to fill the log so far that SQLite would empty it by itself.
-  for (; records < 600 && restarts() === 0; records++) await Promise.all([store.commit(commitOf()), sleep(40)]);
-  expect(restarts()).toBe(1);
+  for (; records < 600 && logRestarts(store) === 0; records++) await Promise.all([store.commit(commitOf()), sleep(40)]);
+  expect(logRestarts(store)).toBe(1);
   expect(await store.evidence.verify()).toMatchObject({ ok: true, records });
 });
 

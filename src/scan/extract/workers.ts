@@ -1,7 +1,7 @@
 // Parsers run in worker threads, where a file that takes too long or too much memory can be stopped.
 import { availableParallelism } from 'node:os';
 import type { Piscina } from 'piscina';
-import { packageFile } from '../../package.ts';
+import { startPool } from '../../worker-pool.ts';
 import type * as tasks from './read.ts';
 import { MIB, Unreadable } from './types.ts';
 
@@ -16,10 +16,8 @@ let pool: Promise<Piscina> | undefined;
 let running = 0;
 const waiting: (() => void)[] = [];
 
-async function startPool(): Promise<Piscina> {
-  const { Piscina } = await import('piscina');
-  const started = new Piscina({
-    filename: packageFile('dist/scan/extract/read.js').href,
+const startParsers = () =>
+  startPool('dist/scan/extract/read.js', {
     minThreads: 0,
     maxThreads: WORKERS,
     // Starting a worker takes as long as a thousand requests.
@@ -28,9 +26,6 @@ async function startPool(): Promise<Piscina> {
     execArgv: [],
     atomics: 'disabled',
   });
-  // A worker that fails between two tasks is replaced, and must not take the process with it.
-  return started.on('error', () => {});
-}
 
 /** Waits for a free worker, so that the time limit counts only the work on this file. */
 async function takeTurn(): Promise<void> {
@@ -56,7 +51,7 @@ export async function inWorker<Name extends keyof typeof tasks>(
   const deadline = setTimeout(() => stop.abort(`reading it takes more than ${seconds} s`), seconds * 1000);
   const watchdog = setInterval(() => process.memoryUsage.rss() > ceiling && stop.abort(TOO_MUCH_MEMORY), 50);
   try {
-    pool ??= startPool();
+    pool ??= startParsers();
     return await (await pool).run(input, { name, signal: stop.signal });
   } catch (error) {
     const outOfMemory = error instanceof Error && 'code' in error && error.code === 'ERR_WORKER_OUT_OF_MEMORY';
